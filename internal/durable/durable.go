@@ -1,0 +1,66 @@
+// Package durable writes files so that a crash leaves the old bytes or the new
+// ones, never a mixture.
+package durable
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+)
+
+// TempPrefix begins the name of every temporary file, so that a sweep can
+// recognise those a crash left.
+const TempPrefix = ".cairn-tmp-"
+
+// WriteFile replaces path with data. The bytes and the name are on disk when it returns.
+func WriteFile(path string, data []byte, perm fs.FileMode) error {
+	return Write(path, perm, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+// Write is WriteFile for content that is streamed. If fill fails, path is untouched.
+func Write(path string, perm fs.FileMode, fill func(io.Writer) error) error {
+	dir := filepath.Dir(path)
+	f, err := os.CreateTemp(dir, TempPrefix)
+	if err != nil {
+		return err
+	}
+	err = fill(f)
+	if err == nil {
+		err = errors.Join(f.Chmod(perm), f.Sync())
+	}
+	if err = errors.Join(err, f.Close()); err == nil {
+		err = os.Rename(f.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(f.Name())
+		return err
+	}
+	return Sync(dir)
+}
+
+// Sync flushes a file, or a folder's list of names. It does nothing on Windows,
+// which cannot flush through a read-only handle.
+func Sync(path string) error {
+	if runtime.GOOS == "windows" {
+		return nil
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.Sync(), f.Close())
+}
+
+// Remove deletes a file that may already be gone.
+func Remove(path string) error {
+	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}

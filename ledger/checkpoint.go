@@ -1,0 +1,106 @@
+package ledger
+
+// Cause says why a checkpoint was taken.
+type Cause string
+
+// The causes of a checkpoint.
+const (
+	CauseInitial Cause = "initial" // the task began
+	CauseSave    Cause = "save"    // someone asked for it
+	CauseRun     Cause = "run"     // before or after a command
+	CauseWatch   Cause = "watch"   // files changed
+	CauseHook    Cause = "hook"    // a coding agent's event
+	CauseOutside Cause = "outside" // changes made while another task was at work
+	CauseSafety  Cause = "safety"  // unsaved work, ahead of a restore
+	CauseRestore Cause = "restore" // the result of a restore by path
+	CauseRevert  Cause = "revert"  // the result of a revert
+)
+
+// Summary counts the paths that a step changed.
+type Summary struct {
+	Added    int `json:"added"`
+	Modified int `json:"modified"`
+	Deleted  int `json:"deleted"`
+	Renamed  int `json:"renamed"`
+	// Folders counts folders whose own change no file accounts for.
+	Folders int `json:"folders,omitempty"`
+	// Paths are the first few of them, for display.
+	Paths []string `json:"paths,omitempty"`
+}
+
+// TranscriptMark fixes a place in a transcript by its length and the SHA-256 of
+// the bytes before it.
+type TranscriptMark struct {
+	Length int64  `json:"length"`
+	SHA256 string `json:"sha256"`
+}
+
+// Checkpoint adds a checkpoint to a task.
+type Checkpoint struct {
+	OfTask
+	ID      CheckpointID `json:"id"`
+	Number  int          `json:"number"`
+	Cause   Cause        `json:"cause"`
+	Message string       `json:"message,omitempty"`
+	Name    string       `json:"name,omitempty"`
+	// Content is equal for checkpoints with the same files, modes and folders.
+	Content string `json:"content"`
+	// Parent is the checkpoint that this one's step starts from.
+	Parent     CheckpointID    `json:"parent,omitempty"`
+	Changes    Summary         `json:"changes"`
+	Transcript *TranscriptMark `json:"transcript,omitempty"`
+}
+
+// CheckpointMarked notes a save that an existing checkpoint served. The
+// checkpoint takes the name, if there is one, and counts as saved on purpose.
+type CheckpointMarked struct {
+	OfTask
+	ID   CheckpointID `json:"id"`
+	Name string       `json:"name,omitempty"`
+}
+
+// CheckpointsDropped notes checkpoints that retention removed or damage destroyed.
+type CheckpointsDropped struct {
+	OfTask
+	IDs    []CheckpointID `json:"ids"`
+	Reason string         `json:"reason"`
+}
+
+// Action is an operation that changes the workspace's files.
+type Action string
+
+// The operations that change files.
+const (
+	ActionRestore  Action = "restore"
+	ActionRewind   Action = "rewind"
+	ActionRevert   Action = "revert"
+	ActionRollback Action = "rollback"
+	ActionUndo     Action = "undo"
+)
+
+// Restore describes one such operation.
+type Restore struct {
+	OfTask
+	Action Action       `json:"action"`
+	Target CheckpointID `json:"target"`
+	// Safety is the checkpoint that an undo returns to.
+	Safety CheckpointID `json:"safety"`
+	Paths  []string     `json:"paths,omitempty"`
+	// Rewind is the rewind that the operation makes or, with Unwinds, takes back.
+	Rewind  RewindID `json:"rewind,omitempty"`
+	Unwinds bool     `json:"unwinds,omitempty"`
+}
+
+// RestoreStarted is written before the first file is touched. Without a later
+// [RestoreFinished], the operation was interrupted.
+type RestoreStarted struct{ Restore }
+
+// RestoreFinished is written once the files are verified.
+type RestoreFinished struct {
+	Restore
+	// Result is the checkpoint that the next step starts from, and Content the
+	// workspace's content that counts as unchanged since.
+	Result  CheckpointID `json:"result"`
+	Content string       `json:"content"`
+	Files   int          `json:"files"`
+}

@@ -1,0 +1,108 @@
+package ledger
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// header holds the keys that begin every line, in their order.
+type header struct {
+	TS      string    `json:"ts"`
+	Event   Name      `json:"event"`
+	Head    string    `json:"head"`
+	Branch  string    `json:"branch"`
+	By      string    `json:"by"`
+	Episode EpisodeID `json:"session,omitempty"`
+}
+
+// Encode returns the event as one line, with its newline.
+func Encode(e Event) ([]byte, error) {
+	var buf bytes.Buffer
+	enc := json.NewEncoder(&buf)
+	enc.SetEscapeHTML(false)
+	err := enc.Encode(header{e.Time.UTC().Format(time.RFC3339), e.Body.Event(), e.Head, e.Branch, e.By, e.Episode})
+	if err != nil {
+		return nil, err
+	}
+	split := buf.Len()
+	if err := enc.Encode(e.Body); err != nil {
+		return nil, err
+	}
+	head, body := buf.Bytes()[:split], buf.Bytes()[split:]
+	if len(body) == len("{}\n") {
+		return head, nil
+	}
+	return bytes.Join([][]byte{head[:split-len("}\n")], body[1:]}, []byte{','}), nil
+}
+
+func decode(line []byte) (Event, error) {
+	var h header
+	if err := json.Unmarshal(line, &h); !usable(err) {
+		return Event{}, fmt.Errorf("it is not valid JSON (%w)", err)
+	}
+	if h.Event == "" {
+		return Event{}, errors.New(`it has no "event" key`)
+	}
+	e := Event{Head: h.Head, Branch: h.Branch, By: h.By, Episode: h.Episode, Body: newBody(h.Event)}
+	at, err := time.Parse(time.RFC3339, h.TS)
+	if _, unknown := e.Body.(*Unknown); err != nil && !unknown {
+		return Event{}, fmt.Errorf(`its "ts" is %q, not a time such as 2026-09-12T10:20:00Z`, h.TS)
+	}
+	e.Time = at.UTC()
+	if err := json.Unmarshal(line, e.Body); !usable(err) {
+		return Event{}, err
+	}
+	return e, nil
+}
+
+// usable lets a key of an unexpected type pass like an unknown key: other
+// programs write some of ours with other meanings.
+func usable(err error) bool {
+	var mismatch *json.UnmarshalTypeError
+	return err == nil || errors.As(err, &mismatch)
+}
+
+// UnmarshalJSON never takes an exit status that it cannot read for a success.
+func (v *Verification) UnmarshalJSON(data []byte) error {
+	var loose struct {
+		Command string      `json:"command"`
+		Exit    json.Number `json:"exit"`
+		Seconds json.Number `json:"seconds"`
+	}
+	_ = json.Unmarshal(data, &loose) // what cannot be read stays empty
+	exit, err := loose.Exit.Int64()
+	if err != nil {
+		exit = -1
+	}
+	seconds, _ := loose.Seconds.Float64()
+	*v = Verification{Command: loose.Command, Exit: int(exit), Seconds: seconds}
+	return nil
+}
+
+// tidy removes what editors add around a line, and escapes raw tabs in strings.
+func tidy(line []byte) []byte {
+	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\xef\xbb\xbf")))
+	if bytes.IndexByte(line, '\t') < 0 {
+		return line
+	}
+	out := make([]byte, 0, len(line)+8)
+	quoted, escaped := false, false
+	for _, c := range line {
+		switch {
+		case escaped:
+			escaped = false
+		case c == '\\':
+			escaped = quoted
+		case c == '"':
+			quoted = !quoted
+		case c == '\t' && quoted:
+			out = append(out, '\\')
+			c = 't'
+		}
+		out = append(out, c)
+	}
+	return out
+}

@@ -1,0 +1,64 @@
+package ledger
+
+// RewindID names one rewind, so that it can be taken back and made again.
+type RewindID string
+
+// TaskRewound takes the task's lines between a checkpoint and this line out of
+// the timeline. A later line with the same id takes the same lines out again.
+type TaskRewound struct {
+	OfTask
+	Rewind     RewindID     `json:"rewind"`
+	Checkpoint CheckpointID `json:"checkpoint"`
+}
+
+// TaskUnwound takes a rewind back.
+type TaskUnwound struct {
+	OfTask
+	Rewind RewindID `json:"rewind"`
+}
+
+// Rewound reports, for each event, whether a rewind has taken it out of its
+// task's timeline. The events are in ledger order, and hold every line of the
+// tasks that matter to the caller.
+func Rewound(events []Event) []bool {
+	type reach struct {
+		task     TaskID
+		from, to int
+		active   bool
+	}
+	rewinds := map[RewindID]*reach{}
+	place := map[CheckpointID]int{}
+	for i, e := range events {
+		switch b := e.Body.(type) {
+		case *Checkpoint:
+			place[b.ID] = i
+		case *TaskRewound:
+			if r := rewinds[b.Rewind]; r != nil {
+				r.active = true
+			} else if at, ok := place[b.Checkpoint]; ok {
+				rewinds[b.Rewind] = &reach{task: b.Task, from: at + 1, to: i, active: true}
+			}
+		case *TaskUnwound:
+			if r := rewinds[b.Rewind]; r != nil {
+				r.active = false
+			}
+		}
+	}
+	out := make([]bool, len(events))
+	for _, r := range rewinds {
+		for i := r.from; r.active && i < r.to; i++ {
+			out[i] = out[i] || events[i].Task() == r.task && onTimeline(events[i].Body)
+		}
+	}
+	return out
+}
+
+// onTimeline separates what was said and done from bookkeeping, which no rewind takes out.
+func onTimeline(b Body) bool {
+	switch b.(type) {
+	case *Checkpoint, *MessageAdded, *DecisionRecorded, *QuestionOpened, *QuestionResolved,
+		*CommandRan, *TaskFinished, *RestoreFinished:
+		return true
+	}
+	return false
+}
