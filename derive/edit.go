@@ -1,7 +1,7 @@
 package derive
 
 import (
-	"errors"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -9,21 +9,17 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// set gives a top-level key a value, and keeps every other key. It changes one
-// line where that is enough, so that a review makes a small diff.
+// set gives a top-level key a value, and keeps every other key or fails. It
+// changes one line where that is enough, so that a review makes a small diff.
 func (r *record) set(key, value string) error {
-	front := setLine(r.front, key, value)
-	if !differsOnlyIn(r.front, front, key, value) {
-		var err error
-		if front, err = setNode(r.front, key, value); err != nil {
-			return err
+	for _, edit := range []func(front, key, value string) string{setLine, setNode} {
+		edited, err := parse(record{front: edit(r.front, key, value), body: r.body}.bytes())
+		if err == nil && differsOnlyIn(r.front, edited.front, key, value) {
+			*r = edited
+			return nil
 		}
 	}
-	edited, err := parse(record{front: front, body: r.body}.bytes())
-	if err == nil {
-		*r = edited
-	}
-	return err
+	return fmt.Errorf("its %s cannot be set without changing other keys", key)
 }
 
 // setLine replaces the key's line. A new key goes after the status, or else last.
@@ -43,7 +39,7 @@ func setLine(front, key, value string) string {
 	return strings.Join(lines, "")
 }
 
-// differsOnlyIn lets the parser judge an edit that was made on the text.
+// differsOnlyIn lets the parser judge an edit.
 func differsOnlyIn(before, after, key, value string) bool {
 	var want, got map[string]any // a person's keys can hold anything
 	if yaml.Unmarshal([]byte(before), &want) != nil || yaml.Unmarshal([]byte(after), &got) != nil || want == nil {
@@ -54,13 +50,11 @@ func differsOnlyIn(before, after, key, value string) bool {
 }
 
 // setNode serves front matter that was restyled by hand, such as a flow mapping.
-func setNode(front, key, value string) (string, error) {
+// What it cannot edit, it returns as it was.
+func setNode(front, key, value string) string {
 	var doc yaml.Node
-	if err := yaml.Unmarshal([]byte(front), &doc); err != nil {
-		return "", err
-	}
-	if len(doc.Content) != 1 || doc.Content[0].Kind != yaml.MappingNode {
-		return "", errors.New("its front matter is not a mapping of keys")
+	if yaml.Unmarshal([]byte(front), &doc) != nil || len(doc.Content) != 1 || doc.Content[0].Kind != yaml.MappingNode {
+		return front
 	}
 	top := doc.Content[0]
 	i := 0
@@ -72,7 +66,10 @@ func setNode(front, key, value string) (string, error) {
 	}
 	top.Content[i+1] = &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: value}
 	text, err := yaml.Marshal(&doc)
-	return fence + "\n" + string(text), err
+	if err != nil {
+		return front
+	}
+	return fence + "\n" + string(text)
 }
 
 // note ends the body with a section, unless a run that crashed has done so.

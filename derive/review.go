@@ -62,7 +62,7 @@ func (s Store) Promote(idPart string, class Class, evidence string) (Reviewed, e
 	done := Reviewed{ID: to.id, Path: to.path()}
 	switch {
 	case r.Status == superseded:
-		return Reviewed{}, wasRejected(from)
+		return Reviewed{}, fail(ErrRefused, "%s was rejected; to promote it after all, first set \"status: candidate\" in %s", from.id, from.path())
 	case left.status() == superseded:
 		return Reviewed{}, fail(ErrRefused, "%s was both promoted and rejected; delete either %s or %s", to.id, to.path(), queued.path())
 	case from == to && r.Status == verified && !left.exists:
@@ -157,10 +157,6 @@ func (s Store) find(part string) (place, record, error) {
 		return place{}, record{}, unusable(p, err)
 	}
 	return p, r, nil
-}
-
-func wasRejected(p place) error {
-	return fail(ErrRefused, "%s was rejected; to promote it after all, first set \"status: candidate\" in %s", p.id, p.path())
 }
 
 func unusable(p place, err error) error {
