@@ -1,0 +1,149 @@
+package gitexec
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+)
+
+// ObjectError reports an object that is missing, or whose bytes do not match its id.
+type ObjectError struct {
+	ID ID
+	// Err is git's failure, if it had one.
+	Err error
+}
+
+func (e *ObjectError) Error() string { return fmt.Sprintf("object %s is missing or damaged", e.ID) }
+func (e *ObjectError) Unwrap() error { return e.Err }
+
+// Objects is a running "git cat-file --batch". It checks every object against its id.
+type Objects struct{ s *session }
+
+// CatFile starts a reader of objects. The caller closes it.
+func (r Repo) CatFile(ctx context.Context) (*Objects, error) {
+	s, err := r.command(ctx, "cat-file", "--batch").open()
+	if err != nil {
+		return nil, err
+	}
+	return &Objects{s}, nil
+}
+
+// Read returns an object's bytes.
+func (o *Objects) Read(t Type, id ID) ([]byte, error) {
+	var data bytes.Buffer
+	err := o.Copy(&data, t, id)
+	return data.Bytes(), err
+}
+
+// Copy streams an object to w. Damage shows only after the bytes are written.
+func (o *Objects) Copy(w io.Writer, t Type, id ID) error {
+	if err := o.request(id); err != nil {
+		return o.s.broken(err)
+	}
+	return o.receive(w, t, id)
+}
+
+// Verify reads the blobs and reports the first that is damaged. After a failure the reader is closed.
+func (o *Objects) Verify(blobs []ID) error {
+	sent := make(chan error, 1)
+	go func() { sent <- o.request(blobs...) }()
+	for _, id := range blobs {
+		if err := o.receive(io.Discard, Blob, id); err != nil {
+			o.Close()
+			<-sent
+			return err
+		}
+	}
+	return <-sent
+}
+
+// Close ends the process.
+func (o *Objects) Close() { _ = o.s.end() } // every answer was checked as it came
+
+func (o *Objects) request(ids ...ID) error {
+	for _, id := range ids {
+		_, _ = o.s.in.WriteString(id.String() + "\n") // Flush reports it
+	}
+	return o.s.in.Flush()
+}
+
+func (o *Objects) receive(w io.Writer, t Type, id ID) error {
+	err := readObject(o.s.out, w, t, id)
+	if !errors.Is(err, io.EOF) {
+		return err
+	}
+	// git gives up on some kinds of damage, rather than report them.
+	err = o.s.broken(err)
+	if failure, ok := errors.AsType[*Error](err); ok && failure.Exit == 128 {
+		return &ObjectError{ID: id, Err: err}
+	}
+	return err
+}
+
+// readObject reads one answer of "cat-file --batch".
+func readObject(r *bufio.Reader, w io.Writer, t Type, id ID) error {
+	head, err := r.ReadString('\n')
+	if err != nil {
+		return err
+	}
+	fields := strings.Fields(head)
+	if len(fields) != 3 {
+		return &ObjectError{ID: id}
+	}
+	size, err := strconv.ParseInt(fields[2], 10, 64)
+	if err != nil || size < 0 {
+		return &ObjectError{ID: id, Err: err}
+	}
+	h := NewHash(t, size)
+	for size > 0 {
+		if _, err := r.Peek(1); err != nil {
+			return err
+		}
+		chunk, _ := r.Peek(int(min(size, int64(r.Buffered()))))
+		h.Write(chunk)
+		if _, err := w.Write(chunk); err != nil {
+			return err
+		}
+		n, _ := r.Discard(len(chunk))
+		size -= int64(n)
+	}
+	if _, err := r.Discard(1); err != nil {
+		return err
+	}
+	if ID(h.Sum(nil)) != id {
+		return &ObjectError{ID: id}
+	}
+	return nil
+}
+
+// Has reports, for each id, whether the repository lists the object. It does not read them.
+func (r Repo) Has(ctx context.Context, ids []ID) ([]bool, error) {
+	c := r.command(ctx, "cat-file", "--batch-check=%(objectname)", "--buffer")
+	c.Stdin = idLines(ids)
+	out, err := c.output()
+	if err != nil {
+		return nil, err
+	}
+	has := make([]bool, 0, len(ids))
+	for line := range bytes.Lines(out) {
+		has = append(has, !bytes.ContainsRune(line, ' '))
+	}
+	if len(has) != len(ids) {
+		return nil, c.fail(fmt.Errorf("%d answers to %d questions", len(has), len(ids)))
+	}
+	return has, nil
+}
+
+func idLines(ids []ID) io.Reader {
+	var lines bytes.Buffer
+	lines.Grow(41 * len(ids))
+	for _, id := range ids {
+		lines.WriteString(id.String() + "\n")
+	}
+	return &lines
+}

@@ -1,0 +1,111 @@
+package gitexec
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+)
+
+// DiffOptions pick what to compare. Renames are always detected.
+type DiffOptions struct {
+	// From and To are commits or trees.
+	From, To ID
+	// Paths limit the comparison. They are literal, not patterns.
+	Paths []string
+	// Binary makes a patch carry binary changes, rather than only mention them.
+	Binary bool
+}
+
+// FileDiff is one changed file.
+type FileDiff struct {
+	// Status is git's letter: A, D, M, R or T.
+	Status byte
+	// OldPath is set for a rename.
+	Path, OldPath  string
+	Binary         bool
+	Added, Removed int
+}
+
+func (r Repo) diffTree(ctx context.Context, o DiffOptions, format ...string) *command {
+	args := append([]string{"diff-tree", "-r", "-M", "--no-ext-diff", "--no-textconv"}, format...)
+	args = append(append(args, o.From.String(), o.To.String(), "--"), o.Paths...)
+	c := r.commandWith(ctx, []string{"core.bare=true"}, args...)
+	c.Env = append(c.Env, "GIT_LITERAL_PATHSPECS=1")
+	return c
+}
+
+// DiffPatch streams a patch to w.
+func (r Repo) DiffPatch(ctx context.Context, w io.Writer, o DiffOptions) error {
+	format := "--patch"
+	if o.Binary {
+		format = "--binary"
+	}
+	c := r.diffTree(ctx, o, format)
+	c.Stdout = w
+	c.WaitDelay = 0 // w may be a pager that someone is still reading
+	return c.run()
+}
+
+// DiffFiles lists the changed files with their counts of lines.
+func (r Repo) DiffFiles(ctx context.Context, o DiffOptions) ([]FileDiff, error) {
+	c := r.diffTree(ctx, o, "-z", "--raw", "--numstat")
+	out, err := c.output()
+	if err != nil {
+		return nil, err
+	}
+	files, err := parseDiff(out)
+	return files, c.fail(err)
+}
+
+// parseDiff reads the raw records, then as many numstat records in the same order.
+func parseDiff(out []byte) ([]FileDiff, error) {
+	malformed := errors.New("unexpected output")
+	fields := splitNUL(out)
+	var files []FileDiff
+	for len(fields) > 1 && strings.HasPrefix(fields[0], ":") {
+		status := fields[0][strings.LastIndexByte(fields[0], ' ')+1:]
+		if status == "" || status[0] == 'R' && len(fields) < 3 {
+			return nil, malformed
+		}
+		f := FileDiff{Status: status[0], Path: fields[1]}
+		if fields = fields[2:]; f.Status == 'R' {
+			f.OldPath, f.Path, fields = f.Path, fields[0], fields[1:]
+		}
+		files = append(files, f)
+	}
+	for i := range files {
+		f, width := &files[i], 1
+		if f.Status == 'R' {
+			width = 3
+		}
+		if len(fields) < width {
+			return nil, malformed
+		}
+		counts := strings.SplitN(fields[0], "\t", 3)
+		if fields = fields[width:]; len(counts) != 3 {
+			return nil, malformed
+		}
+		f.Binary = counts[0] == "-"
+		f.Added, _ = strconv.Atoi(counts[0]) // "-" counts as none
+		f.Removed, _ = strconv.Atoi(counts[1])
+	}
+	if len(fields) > 0 {
+		return nil, malformed
+	}
+	return files, nil
+}
+
+// ErrConflict reports changes that cannot be merged.
+var ErrConflict = errors.New("the changes conflict")
+
+// MergeFile merges into the file ours the change from base to theirs. Binary files conflict.
+func (r Repo) MergeFile(ctx context.Context, ours, base, theirs string) error {
+	err := r.command(ctx, "merge-file", "--quiet", "--", ours, base, theirs).run()
+	if failure, ok := errors.AsType[*Error](err); ok && (failure.Exit > 0 && failure.Exit < 128 || failure.Exit == 255) {
+		return fmt.Errorf("%w: %w", ErrConflict, err)
+	}
+	return err
+}

@@ -1,0 +1,101 @@
+package gitexec
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"time"
+)
+
+// Import is a running "git fast-import". What it is given lands in one synced
+// pack when Close succeeds, and the refs after it.
+type Import struct{ s *session }
+
+// FastImport starts an import. The caller ends it with Close or Abort.
+func (r Repo) FastImport(ctx context.Context) (*Import, error) {
+	c := r.commandWith(ctx, []string{"fastimport.unpackLimit=0", "pack.compression=1"},
+		"fast-import", "--quiet", "--force", "--done", "--depth=0", "--big-file-threshold=4m")
+	// glibc would otherwise hand zlib's buffers back to the kernel after every object.
+	c.Env = append(c.Env, "MALLOC_TRIM_THRESHOLD_=33554432")
+	s, err := c.open()
+	if err != nil {
+		return nil, err
+	}
+	return &Import{s}, nil
+}
+
+// Blob adds a blob. The caller writes exactly size bytes to the result before anything else.
+// A failure to write shows at the next Commit or Close.
+func (im *Import) Blob(size int64) io.Writer {
+	_, _ = fmt.Fprintf(im.s.in, "blob\ndata %d\n", size)
+	return im.s.in
+}
+
+// Change sets one path of a commit's tree. A zero Mode deletes it.
+type Change struct {
+	Path string
+	Mode Mode
+	// ID names the content; if it is zero, Data is the content.
+	ID   ID
+	Data []byte
+}
+
+// CommitOptions describe a commit. Its parent is the previous commit that this
+// import made on Ref, if there is one.
+type CommitOptions struct {
+	Ref     string
+	Message string
+	Time    time.Time
+	// Base is the tree that Changes apply to. Zero is the empty tree.
+	Base    ID
+	Changes []Change
+}
+
+// Commit adds a commit, and returns its id and its tree's.
+func (im *Import) Commit(o CommitOptions) (commit, tree ID, err error) {
+	in := im.s.in // keeps its first error for Flush
+	_, _ = fmt.Fprintf(in, "commit %s\nmark :1\ncommitter cairn <cairn@localhost> %d +0000\ndata %d\n%s\ndeleteall\n",
+		o.Ref, max(o.Time.Unix(), 0), len(o.Message), o.Message)
+	if !o.Base.IsZero() {
+		_, _ = fmt.Fprintf(in, "M 040000 %s \"\"\n", o.Base)
+	}
+	for _, c := range o.Changes {
+		switch {
+		case c.Mode == 0:
+			_, _ = fmt.Fprintf(in, "D %s\n", quote(c.Path))
+		case c.ID.IsZero():
+			_, _ = fmt.Fprintf(in, "M %06o inline %s\ndata %d\n%s\n", c.Mode, quote(c.Path), len(c.Data), c.Data)
+		default:
+			_, _ = fmt.Fprintf(in, "M %06o %s %s\n", c.Mode, c.ID, quote(c.Path))
+		}
+	}
+	_, _ = in.WriteString("\nget-mark :1\nls :1 \"\"\n")
+	if err := in.Flush(); err != nil {
+		return ID{}, ID{}, im.s.broken(err)
+	}
+	var commitText, treeText string
+	if _, err := fmt.Fscanf(im.s.out, "%s\n040000 tree %s\n", &commitText, &treeText); err != nil {
+		return ID{}, ID{}, im.s.broken(err)
+	}
+	if commit, err = ParseID(commitText); err == nil {
+		tree, err = ParseID(treeText)
+	}
+	return commit, tree, err
+}
+
+// Close completes the import.
+func (im *Import) Close() error {
+	_, _ = im.s.in.WriteString("done\n")
+	if err := im.s.in.Flush(); err != nil {
+		return im.s.broken(err)
+	}
+	return im.s.end()
+}
+
+// Abort stops the import without setting a ref. After Close it does nothing.
+func (im *Import) Abort() {
+	if !im.s.ended {
+		_ = im.s.cmd.Process.Kill()
+		_ = im.s.end()
+	}
+}

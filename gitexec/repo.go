@@ -1,0 +1,107 @@
+package gitexec
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+)
+
+// Repo is a repository that the caller owns. git runs there with GIT_DIR and
+// GIT_WORK_TREE, and with settings that keep every byte as it is.
+type Repo struct {
+	Git Git
+	// Dir is the repository, and WorkTree its files, for the commands that use them.
+	Dir, WorkTree string
+	// Alternates are object folders to read from too. They are recorded nowhere.
+	Alternates []string
+}
+
+// attributes switches off every conversion that a .gitattributes file could ask for.
+const attributes = "* -text -eol -crlf -ident -filter -working-tree-encoding -export-ignore -export-subst !diff\n"
+
+func (r Repo) command(ctx context.Context, args ...string) *command {
+	return r.commandWith(ctx, nil, args...)
+}
+
+func (r Repo) commandWith(ctx context.Context, settings []string, args ...string) *command {
+	settings = append([]string{
+		"core.hooksPath=" + nullDevice, "core.excludesFile=" + nullDevice, "core.attributesFile=" + nullDevice,
+		"core.protectNTFS=" + strconv.FormatBool(runtime.GOOS == "windows"), "core.longpaths=true",
+		"core.symlinks=true", "core.ignoreCase=false", "core.precomposeUnicode=false", "core.quotePath=false",
+		"core.logAllRefUpdates=false", "core.sharedRepository=0600", "maintenance.auto=false", "gc.auto=0",
+		// These bound git's memory, whatever the size of a file or a pack.
+		"core.bigFileThreshold=8m", "core.packedGitWindowSize=8m", "core.packedGitLimit=32m",
+		"core.deltaBaseCacheLimit=24m", "pack.windowMemory=24m", "pack.deltaCacheSize=16m",
+		"pack.writeReverseIndex=false",
+	}, settings...)
+	c := r.Git.command(ctx, r.Dir, settings, args...)
+	c.Env = append(c.Env, "GIT_DIR="+r.Dir)
+	if len(r.Alternates) > 0 {
+		var quoted []string
+		for _, dir := range r.Alternates {
+			quoted = append(quoted, quote(dir))
+		}
+		c.Env = append(c.Env, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+strings.Join(quoted, string(os.PathListSeparator)))
+	}
+	return c
+}
+
+func (r Repo) commandInWorkTree(ctx context.Context, args ...string) *command {
+	c := r.command(ctx, args...)
+	c.Dir, c.Env = r.WorkTree, append(c.Env, "GIT_WORK_TREE="+r.WorkTree)
+	return c
+}
+
+// Init creates an empty bare repository in the existing folder r.Dir.
+func (r Repo) Init(ctx context.Context) error {
+	if err := r.command(ctx, "init", "--quiet", "--bare", "--template=", "--shared=0600", "--object-format=sha1").run(); err != nil {
+		return err
+	}
+	return r.writeAttributes()
+}
+
+// InitThrowaway is Init for a repository that lives for one operation. It starts no process.
+func (r Repo) InitThrowaway() error {
+	return errors.Join(
+		os.MkdirAll(filepath.Join(r.Dir, "objects", "pack"), 0o700),
+		os.Mkdir(filepath.Join(r.Dir, "refs"), 0o700),
+		os.WriteFile(filepath.Join(r.Dir, "HEAD"), []byte("ref: refs/head\n"), 0o600),
+		r.writeAttributes())
+}
+
+func (r Repo) writeAttributes() error {
+	if err := os.MkdirAll(filepath.Join(r.Dir, "info"), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(r.Dir, "info", "attributes"), []byte(attributes), 0o600)
+}
+
+// ResetHard runs a hard reset to the commit. The files that it writes are
+// readable by their owner alone, whatever the umask.
+func (r Repo) ResetHard(ctx context.Context, commit ID) error {
+	c := r.commandInWorkTree(ctx, "reset", "--hard", "--quiet", "--no-recurse-submodules", commit.String(), "--")
+	if err := c.startPrivately(); err != nil {
+		return c.fail(err)
+	}
+	return c.fail(c.Wait())
+}
+
+// quote writes text as a C string, which git reads wherever a path may hold any byte.
+func quote(text string) string {
+	out := append(make([]byte, 0, len(text)+2), '"')
+	for _, c := range []byte(text) {
+		switch {
+		case c == '"' || c == '\\':
+			out = append(out, '\\', c)
+		case c < ' ':
+			out = append(out, '\\', '0', '0'+c>>3, '0'+c&7)
+		default:
+			out = append(out, c)
+		}
+	}
+	return string(append(out, '"'))
+}

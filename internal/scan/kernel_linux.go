@@ -1,0 +1,24 @@
+//go:build amd64 || arm64
+
+package scan
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// lstatStored is lstat for a name that a NUL follows in memory, as in a folder's
+// stored entries. It is the scan's inner loop, so it copies nothing.
+func (h handle) lstatStored(name string) (Stat, error) {
+	var st unix.Stat_t
+	_, _, errno := unix.Syscall6(unix.SYS_NEWFSTATAT, uintptr(h), uintptr(unsafe.Pointer(unsafe.StringData(name))),
+		uintptr(unsafe.Pointer(&st)), unix.AT_SYMLINK_NOFOLLOW, 0, 0)
+	if errno != 0 {
+		return Stat{}, errno
+	}
+	return fromUnix(&st), nil
+}
+
+// lookIn opens a folder for lstat alone, which is cheaper than opening it to list.
+func lookIn(path string) (handle, error) { return open(path, unix.O_DIRECTORY|unix.O_PATH) }

@@ -1,0 +1,129 @@
+package scan
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"cairn/gitexec"
+)
+
+// Sink is given a file's bytes as they are read: exactly size of them go to the
+// writer that it returns. It is called again for each further attempt.
+type Sink func(size int64) io.Writer
+
+const (
+	bufferSize = 256 << 10
+	attempts   = 3
+)
+
+var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
+
+// Read reads the file or link at path, which was listed as e, and returns the
+// entry for the bytes that it got. A failure shows in the entry's state.
+// maxSize may be zero and sink nil.
+func Read(path string, e Entry, maxSize int64, sink Sink) Entry {
+	if sink == nil {
+		sink = func(int64) io.Writer { return io.Discard }
+	}
+	read := readFile
+	if e.Stat.Mode.Type() == TypeLink {
+		read = readLink
+	}
+	var got Entry
+	for range attempts {
+		got = Entry{Name: e.Name, Stat: e.Stat, flags: e.flags}
+		if steady := read(path, &got, maxSize, sink); steady {
+			return got
+		}
+	}
+	// A file that is being written is kept as it was last read.
+	got.flags |= youngEntry
+	return got
+}
+
+func readLink(path string, e *Entry, _ int64, sink Sink) (steady bool) {
+	began := time.Now()
+	st, err := Lstat(path)
+	target, linkErr := os.Readlink(path)
+	if err != nil || linkErr != nil {
+		e.State = Gone
+		return true
+	}
+	data := []byte(filepath.ToSlash(target))
+	_, _ = sink(int64(len(data))).Write(data) // the sink keeps its own errors
+	e.Stat, e.ID = st, gitexec.Hash(gitexec.Blob, data)
+	if began.Before(st.settles()) {
+		e.flags |= youngEntry
+	}
+	return st.Mode.Type() == TypeLink
+}
+
+func readFile(path string, e *Entry, maxSize int64, sink Sink) (steady bool) {
+	h, err := openFile(path)
+	if err != nil {
+		e.State = stateAfter(err)
+		return true
+	}
+	defer h.close()
+	if wait := time.Until(e.Stat.settles()); e.Stat.Size > 4*bufferSize && wait > 0 && wait <= tick {
+		time.Sleep(wait) // cheaper than reading a large file again next time
+	}
+	began := time.Now()
+	st, err := h.stat()
+	if err != nil || st.Mode.Type() != TypeFile {
+		e.State = Gone
+		return true
+	}
+	if e.Stat = st; maxSize > 0 && st.Size > maxSize {
+		e.State = TooLarge
+		return true
+	}
+	if began.Before(st.settles()) {
+		e.flags |= youngEntry
+	}
+	if e.ID, err = copyBlob(h, st.Size, sink); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		e.State = Unstable
+		return false
+	} else if err != nil {
+		e.State = Unreadable
+		return true
+	}
+	after, err := h.stat()
+	return err == nil && after == st
+}
+
+func copyBlob(r io.Reader, size int64, sink Sink) (gitexec.ID, error) {
+	buf, _ := buffers.Get().(*[bufferSize]byte)
+	defer buffers.Put(buf)
+	if size < bufferSize {
+		// Whatever is there now is the file, even if it has just shrunk.
+		n, err := io.ReadFull(r, buf[:size])
+		if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+			return gitexec.ID{}, err
+		}
+		_, _ = sink(int64(n)).Write(buf[:n]) // the sink keeps its own errors
+		return gitexec.Hash(gitexec.Blob, buf[:n]), nil
+	}
+	hash, w := gitexec.NewHash(gitexec.Blob, size), sink(size)
+	var failure error
+	for size > 0 {
+		chunk := buf[:min(size, bufferSize)]
+		if failure == nil {
+			_, failure = io.ReadFull(r, chunk)
+		}
+		if failure != nil {
+			clear(chunk) // the sink was promised size bytes
+		}
+		hash.Write(chunk)
+		_, _ = w.Write(chunk)
+		size -= int64(len(chunk))
+	}
+	if failure != nil {
+		return gitexec.ID{}, failure
+	}
+	return gitexec.ID(hash.Sum(nil)), nil
+}

@@ -1,0 +1,100 @@
+package scan
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"cairn/gitexec"
+)
+
+// seal completes the drafts in f, and returns old in place of a folder that does not differ from it.
+func seal(f, old *Folder) *Folder {
+	if f == old {
+		return old
+	}
+	for i, sub := range f.Subs {
+		f.Subs[i] = seal(sub, old.Sub(sub.Name()))
+	}
+	size := 0
+	for i := range f.draft {
+		size += entrySize + len(f.draft[i].Name) + 1
+	}
+	f.raw = make([]byte, 0, size)
+	for i := range f.draft {
+		e := &f.draft[i]
+		if e.State == Gone || e.State == Unreadable || e.State == Unstable || e.Stat.Mode&hardLinked != 0 {
+			f.flags |= volatile
+		}
+		if e.flags&youngEntry != 0 {
+			f.flags |= youngFolder
+		}
+		if e.State != Gone {
+			f.raw = e.appendTo(f.raw)
+		}
+	}
+	f.draft = nil
+	if old != nil && f.header == old.header && bytes.Equal(f.raw, old.raw) && slices.Equal(f.Subs, old.Subs) {
+		return old
+	}
+	f.Tree = f.treeID()
+	return f
+}
+
+// treeID returns the id that git gives the folder. Knowing it without git is
+// what lets an unchanged workspace be recognised at once; git's own answer is
+// checked against it whenever the tree is stored.
+func (f *Folder) treeID() gitexec.ID {
+	var entries []gitexec.TreeEntry
+	for e := range f.Entries() {
+		if e.State == Saved && e.Stat.Mode.Type() != TypeFolder {
+			entries = append(entries, gitexec.TreeEntry{Name: e.Name, Mode: e.Stat.Mode.Git(), ID: e.ID})
+		}
+	}
+	for _, sub := range f.Subs {
+		if !sub.Tree.IsZero() {
+			// git orders a folder as if its name ended in a slash.
+			entries = append(entries, gitexec.TreeEntry{Name: sub.Name() + "/", Mode: gitexec.ModeTree, ID: sub.Tree})
+		}
+	}
+	if len(entries) == 0 {
+		return gitexec.ID{}
+	}
+	slices.SortFunc(entries, func(a, b gitexec.TreeEntry) int { return cmp.Compare(a.Name, b.Name) })
+	var object []byte
+	for _, e := range entries {
+		if e.Mode == gitexec.ModeTree {
+			e.Name = e.Name[:len(e.Name)-1]
+		}
+		object = e.AppendTo(object)
+	}
+	return gitexec.Hash(gitexec.Tree, object)
+}
+
+// Amend returns the tree with some files replaced by the entries that [Read] later gave for them.
+func (f *Folder) Amend(files map[string]Entry) *Folder {
+	affected := map[*Folder]bool{}
+	for path := range files {
+		for folder := range f.Along(Parent(path)) {
+			affected[folder] = true
+		}
+	}
+	var redraft func(old *Folder) *Folder
+	redraft = func(old *Folder) *Folder {
+		if !affected[old] {
+			return old
+		}
+		draft := &Folder{Path: old.Path, header: old.header, draft: old.copyEntries()}
+		for i, e := range draft.draft {
+			if read, ok := files[Join(old.Path, e.Name)]; ok {
+				read.flags = e.flags | youngEntry
+				draft.draft[i] = read
+			}
+		}
+		for _, sub := range old.Subs {
+			draft.Subs = append(draft.Subs, redraft(sub))
+		}
+		return draft
+	}
+	return seal(redraft(f), f)
+}

@@ -1,0 +1,76 @@
+package scan
+
+import (
+	"encoding/binary"
+	"time"
+
+	"cairn/gitexec"
+)
+
+// Stat is the metadata that changes whenever a file does. Times are in nanoseconds.
+type Stat struct {
+	Mode               Mode
+	Inode              uint64
+	Size, Mtime, Ctime int64
+}
+
+// Mode holds a file's type and permission bits, as Unix numbers them.
+type Mode uint32
+
+// The types of file that can be saved.
+const (
+	TypeFolder Mode = 0o040000
+	TypeFile   Mode = 0o100000
+	TypeLink   Mode = 0o120000
+
+	typeMask Mode = 0o170000
+	// hardLinked marks a file that can be written under another name.
+	hardLinked Mode = 1 << 31
+)
+
+// Type returns the type bits.
+func (m Mode) Type() Mode { return m & typeMask }
+
+// Perm returns the permission bits, with setuid, setgid and sticky.
+func (m Mode) Perm() Mode { return m & 0o7777 }
+
+// Git returns the mode that a git tree gives the file.
+func (m Mode) Git() gitexec.Mode {
+	switch {
+	case m.Type() == TypeFolder:
+		return gitexec.ModeTree
+	case m.Type() == TypeLink:
+		return gitexec.ModeLink
+	case m&0o100 != 0:
+		return gitexec.ModeExecutable
+	}
+	return gitexec.ModeFile
+}
+
+// tick is longer than one step of a kernel's file clock.
+const tick = 20 * time.Millisecond
+
+// settles returns when a further change is sure to get another timestamp. What
+// was read before then proves nothing about what is there later.
+func (s Stat) settles() time.Time {
+	if s.Ctime%int64(time.Second) == 0 {
+		return time.Unix(0, s.Ctime).Add(2*time.Second + tick) // FAT counts in steps of two seconds
+	}
+	return time.Unix(0, s.Ctime).Add(tick)
+}
+
+const statSize = 4 + 4*8
+
+func (s Stat) appendTo(b []byte) []byte {
+	b = binary.LittleEndian.AppendUint32(b, uint32(s.Mode))
+	for _, n := range [...]uint64{s.Inode, uint64(s.Size), uint64(s.Mtime), uint64(s.Ctime)} {
+		b = binary.LittleEndian.AppendUint64(b, n)
+	}
+	return b
+}
+
+func decodeStat(b []byte) Stat {
+	_ = b[statSize-1]
+	le := binary.LittleEndian
+	return Stat{Mode(le.Uint32(b)), le.Uint64(b[4:]), int64(le.Uint64(b[12:])), int64(le.Uint64(b[20:])), int64(le.Uint64(b[28:]))}
+}

@@ -1,0 +1,200 @@
+// Package scan finds what a workspace holds, and what changed, from file
+// metadata. Against the tree of an earlier scan, an unchanged folder costs one
+// lstat per file and no listing.
+//
+// A [Folder] never changes once a scan returns it, and an unchanged one is
+// shared between trees, so equal pointers mean equal content.
+package scan
+
+import (
+	"cmp"
+	"encoding/binary"
+	"iter"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"cairn/gitexec"
+)
+
+// State says whether an entry belongs in a checkpoint, or why not.
+type State uint8
+
+// The states of an entry. Those from Held on are reported as skipped.
+const (
+	Saved      State = iota
+	Ignored          // a rule leaves it out
+	Repository       // .git or .git_disabled
+	Private          // cairn's own: the knowledge folder, or the store
+	Gone             // it vanished while it was read
+	Held             // a restore uncovered it
+	TooLarge
+	Unreadable
+	Special  // a pipe, socket or device
+	Reserved // a name that git refuses
+	Unstable // it kept shrinking while it was read
+)
+
+// Skipped reports whether people must be told that the entry is not saved.
+func (s State) Skipped() bool { return s >= Held }
+
+type entryFlags uint8
+
+const (
+	matched    entryFlags = 1 << iota // a rule matches it
+	tracked                           // a repository tracks it; known only if it would be left out
+	youngEntry                        // its timestamps were too fresh to prove that it is unchanged
+)
+
+// Entry is one name in a folder.
+type Entry struct {
+	Name  string
+	State State
+	flags entryFlags
+	// Stat holds only the type for a subfolder, and for an entry that is never read.
+	Stat Stat
+	// ID names the content of a saved file or link.
+	ID gitexec.ID
+}
+
+// KeptAsTracked reports whether the entry is saved only because a repository tracks it.
+func (e *Entry) KeptAsTracked() bool { return e.flags&tracked != 0 }
+
+type folderFlags uint8
+
+const (
+	youngFolder folderFlags = 1 << iota // its listing must be repeated
+	hasMatched                          // what is tracked matters here
+	hasGit                              // it holds a .git
+	volatile                            // its state can change with no event and no new timestamp
+	youngIndex                          // what is tracked must be asked again
+)
+
+// Folder is a saved folder.
+type Folder struct {
+	// Path is relative to the workspace, with slashes, and "" for the root.
+	Path string
+	// Tree is the id that git gives its files, or zero if there is none beneath it.
+	Tree gitexec.ID
+	// Subs are its saved subfolders, by name.
+	Subs []*Folder
+	header
+	raw []byte
+
+	// These serve one scan.
+	draft             []Entry
+	stale, staleBelow bool
+}
+
+type header struct {
+	Stat  Stat
+	flags folderFlags
+	rules uint64 // digest of its .gitignore
+	index Stat   // of its repository's index
+}
+
+// HasRepository reports whether the folder holds a .git.
+func (f *Folder) HasRepository() bool { return f.flags&hasGit != 0 }
+
+// Name returns the last element of the folder's path.
+func (f *Folder) Name() string { return f.Path[strings.LastIndexByte(f.Path, '/')+1:] }
+
+// Sub returns the saved subfolder with that name, or nil. f may be nil.
+func (f *Folder) Sub(name string) *Folder {
+	if f == nil {
+		return nil
+	}
+	i, ok := slices.BinarySearchFunc(f.Subs, name, func(s *Folder, name string) int { return cmp.Compare(s.Name(), name) })
+	if !ok {
+		return nil
+	}
+	return f.Subs[i]
+}
+
+// Along yields f and then each saved folder on the way to path, itself included.
+func (f *Folder) Along(path string) iter.Seq[*Folder] {
+	return func(yield func(*Folder) bool) {
+		for at, rest := f, path; at != nil && yield(at) && rest != ""; {
+			var name string
+			name, rest, _ = strings.Cut(rest, "/")
+			at = at.Sub(name)
+		}
+	}
+}
+
+// All returns f and every folder beneath it, parents first.
+func (f *Folder) All() []*Folder {
+	var all []*Folder
+	var add func(*Folder)
+	add = func(f *Folder) {
+		all = append(all, f)
+		for _, sub := range f.Subs {
+			add(sub)
+		}
+	}
+	add(f)
+	return all
+}
+
+// Entries yields the folder's entries by name. Each is valid until the next. f may be nil.
+func (f *Folder) Entries() iter.Seq[*Entry] {
+	return func(yield func(*Entry) bool) {
+		if f == nil {
+			return
+		}
+		var e Entry
+		for raw := f.raw; len(raw) > 0; {
+			if raw = e.decode(raw); !yield(&e) {
+				return
+			}
+		}
+	}
+}
+
+func (f *Folder) copyEntries() []Entry {
+	var entries []Entry
+	for e := range f.Entries() {
+		entries = append(entries, *e)
+	}
+	return entries
+}
+
+// An entry is stored as: name length, state, flags, stat, id, name, NUL. The NUL
+// lets the name go to the kernel without a copy.
+const entrySize = 2 + 1 + 1 + statSize + len(gitexec.ID{})
+
+func (e *Entry) appendTo(b []byte) []byte {
+	b = append(binary.LittleEndian.AppendUint16(b, uint16(len(e.Name))), byte(e.State), byte(e.flags))
+	return append(append(append(e.Stat.appendTo(b), e.ID[:]...), e.Name...), 0)
+}
+
+// decode reads one entry and returns the rest. Bytes that hold no whole entry read as one that is gone.
+func (e *Entry) decode(b []byte) []byte {
+	if len(b) > entrySize {
+		if end := entrySize + int(binary.LittleEndian.Uint16(b)); end < len(b) && b[end] == 0 {
+			e.State, e.flags = State(b[2]), entryFlags(b[3])
+			e.Stat, e.ID = decodeStat(b[4:]), gitexec.ID(b[4+statSize:])
+			e.Name = unsafe.String(&b[entrySize], end-entrySize) // raw is never written to
+			return b[end+1:]
+		}
+	}
+	*e = Entry{State: Gone}
+	return nil
+}
+
+// Join returns the path of a name in a folder.
+func Join(folder, name string) string {
+	if folder == "" {
+		return name
+	}
+	return folder + "/" + name
+}
+
+// Parent returns the folder of a path, which is "" at the root.
+func Parent(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 0)] }
+
+// Within reports whether path is the folder or lies beneath it.
+func Within(path, folder string) bool {
+	rest, ok := strings.CutPrefix(path, folder)
+	return folder == "" || ok && (rest == "" || rest[0] == '/')
+}

@@ -1,0 +1,183 @@
+package scan
+
+import (
+	"encoding/binary"
+	"slices"
+	"sync"
+)
+
+// RuleFile is the name of a folder's own ignore rules.
+const RuleFile = ".gitignore"
+
+// inherited is what a folder's ancestors decide for it.
+type inherited struct {
+	reask   bool     // rules changed, so no earlier answer holds
+	retrack bool     // an index changed
+	pinned  bool     // everything is pinned
+	held    bool     // everything is held
+	piped   bool     // a rule file is a special file
+	repos   []string // the folders of the repositories that it lies in
+}
+
+// visit returns the folder as it is now: old itself, or a draft that seal completes.
+func (s *scanner) visit(old *Folder, path string, in inherited) (*Folder, error) {
+	in.pinned = in.pinned || s.Pins[path] == PinBeneath
+	in.held = in.held || s.Held[path]
+	f := &Folder{Path: path}
+	switch {
+	case s.ctx.Err() != nil:
+		return nil, s.ctx.Err()
+	case old == nil || old.stale || in.reask || in.pinned || in.held || in.retrack && old.flags&hasMatched != 0:
+		if err := s.list(f, old, &in); err != nil {
+			return nil, err
+		}
+	case old.staleBelow || in.retrack:
+		f.header, f.draft = old.header, old.copyEntries()
+		in.enter(f)
+	default:
+		return old, nil
+	}
+	s.visitSubs(f, old, in)
+	return f, nil
+}
+
+// enter adds what the folder itself decides for those beneath it.
+func (in *inherited) enter(f *Folder) {
+	if f.index != (Stat{}) {
+		in.repos = append(slices.Clip(in.repos), f.Path)
+	}
+	if rules := f.find(RuleFile); rules != nil && !savable(rules.Stat.Mode) {
+		in.piped = true
+	}
+}
+
+func (s *scanner) visitSubs(f, old *Folder, in inherited) {
+	subs := make([]*Folder, len(f.draft))
+	var wg sync.WaitGroup
+	for i := range f.draft {
+		e := &f.draft[i]
+		if e.State != Saved || e.Stat.Mode.Type() != TypeFolder {
+			continue
+		}
+		visit := func() {
+			var err error
+			if subs[i], err = s.visit(old.Sub(e.Name), Join(f.Path, e.Name), in); err != nil {
+				e.State = stateAfter(err)
+			}
+		}
+		select {
+		case s.slots <- struct{}{}:
+			wg.Go(func() {
+				visit()
+				<-s.slots
+			})
+		default:
+			visit()
+		}
+	}
+	wg.Wait()
+	for _, sub := range subs {
+		if sub != nil {
+			f.Subs = append(f.Subs, sub)
+		}
+	}
+}
+
+func stateAfter(err error) State {
+	if vanished(err) {
+		return Gone
+	}
+	return Unreadable
+}
+
+// list reads the folder's names and decides the state of each.
+func (s *scanner) list(f, old *Folder, in *inherited) error {
+	if err := s.readNames(f); err != nil {
+		return err
+	}
+	if f.find(".git") != nil {
+		f.flags |= hasGit
+	}
+	if f.Path == "" || f.HasRepository() {
+		if f.index = s.indexOf(f); f.index != (Stat{}) && s.began.Before(f.index.settles()) {
+			f.flags |= youngIndex
+		}
+	}
+	earlier := old.copyEntries()
+	if rules := f.find(RuleFile); rules != nil {
+		f.rules = s.digestRules(f, rules, old, earlier)
+	}
+	if old != nil {
+		in.reask = in.reask || f.rules != old.rules
+		in.retrack = in.retrack || f.index != old.index || old.flags&youngIndex != 0
+	}
+	in.enter(f)
+	if err := s.classify(f, earlier, *in); err != nil {
+		s.fail(err)
+		return err
+	}
+	return nil
+}
+
+func (s *scanner) readNames(f *Folder) error {
+	h, err := openFolder(s.abs(f.Path))
+	if err != nil {
+		return err
+	}
+	defer h.close()
+	if f.Stat, err = h.stat(); err != nil {
+		return err
+	}
+	if s.began.Before(f.Stat.settles()) {
+		f.flags |= youngFolder
+	}
+	names, err := h.names()
+	if err != nil {
+		return err
+	}
+	slices.Sort(names)
+	f.draft = make([]Entry, 0, len(names))
+	for _, name := range slices.Compact(names) {
+		st, err := h.lstat(name)
+		if vanished(err) {
+			f.flags |= youngFolder
+			continue
+		} else if err != nil {
+			return err
+		}
+		f.draft = append(f.draft, Entry{Name: name, Stat: st})
+	}
+	return nil
+}
+
+// digestRules returns a number that changes with the folder's rule file.
+func (s *scanner) digestRules(f *Folder, rules *Entry, old *Folder, earlier []Entry) uint64 {
+	if was := find(earlier, RuleFile); was != nil && was.Stat == rules.Stat && was.flags&youngEntry == 0 {
+		return old.rules
+	}
+	if s.began.Before(rules.Stat.settles()) {
+		rules.flags |= youngEntry
+	}
+	if rules.Stat.Mode.Type() != TypeFile {
+		return 0 // git reads no rules from it
+	}
+	id := Read(s.abs(Join(f.Path, RuleFile)), *rules, 0, nil).ID
+	return binary.LittleEndian.Uint64(id[:])
+}
+
+func (f *Folder) find(name string) *Entry { return find(f.draft, name) }
+
+func find(entries []Entry, name string) *Entry {
+	low, high := 0, len(entries)
+	for low < high {
+		switch mid := (low + high) / 2; {
+		case entries[mid].Name == name:
+			return &entries[mid]
+		case entries[mid].Name < name:
+			low = mid + 1
+		default:
+			high = mid
+		}
+	}
+	return nil
+}
