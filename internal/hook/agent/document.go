@@ -1,0 +1,139 @@
+package agent
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+const (
+	byteOrderMark = "\uFEFF"
+	whiteSpace    = " \t\r\n"
+
+	// Comments are masked with two kinds of white space, so that an edit can tell them apart.
+	lineCommentMask  = '\t'
+	blockCommentMask = ' '
+)
+
+// document is JSON text that is edited in place, so that every byte outside an
+// edit stays as it was.
+type document struct {
+	text   string
+	masked string // text with its comments blanked: plain JSON with the same offsets
+}
+
+// node is a value in a document. An edit invalidates every node.
+type node struct {
+	gjson.Result
+	key   string // empty in a list
+	start int    // offset of the key, or of the value in a list
+}
+
+// flaw is what makes a document unusable, and where.
+type flaw struct {
+	line  int
+	cause string
+}
+
+func (f *flaw) Error() string { return fmt.Sprintf("line %d: %s", f.line, f.cause) }
+
+// parseDocument takes one JSON object.
+func parseDocument(text string, allowComments bool) (*document, error) {
+	d := &document{}
+	d.set(text)
+	checked := d.masked
+	if !allowComments {
+		checked = text
+	}
+	var syntax *json.SyntaxError
+	if err := json.Unmarshal([]byte(checked), new(json.RawMessage)); errors.As(err, &syntax) {
+		return nil, d.flawAt(max(int(syntax.Offset)-1, 0), syntax.Error())
+	} else if err != nil {
+		return nil, err
+	}
+	if root := d.root(); !root.IsObject() {
+		return nil, d.flawAt(root.start, "the settings are not a JSON object")
+	}
+	return d, nil
+}
+
+func (d *document) set(text string) { d.text, d.masked = text, maskComments(text) }
+
+func (d *document) flawAt(offset int, cause string) error {
+	return &flaw{line: 1 + strings.Count(d.text[:offset], "\n"), cause: cause}
+}
+
+func (d *document) root() node {
+	value := strings.TrimLeft(d.masked, whiteSpace)
+	root := gjson.Parse(strings.TrimRight(value, whiteSpace))
+	root.Index = len(d.masked) - len(value)
+	return node{Result: root, start: root.Index}
+}
+
+// hollow reports whether an object or list holds nothing, not even a comment.
+func (d *document) hollow(n node) bool { return isBlank(d.text[n.Index+1 : n.end()-1]) }
+
+func (n node) end() int { return n.Index + len(n.Raw) }
+
+// children lists the members of an object or the elements of a list.
+func (n node) children() []node {
+	if !n.IsObject() && !n.IsArray() {
+		return nil
+	}
+	var nodes []node
+	n.ForEach(func(key, value gjson.Result) bool {
+		child := node{Result: value, start: value.Index}
+		if n.IsObject() {
+			child.key, child.start = key.Str, key.Index
+		}
+		nodes = append(nodes, child)
+		return true
+	})
+	return nodes
+}
+
+// member finds the value under key. Of several it takes the last, as JavaScript does.
+func (n node) member(key string) node {
+	var found node
+	for _, child := range n.children() {
+		if child.key == key {
+			found = child
+		}
+	}
+	return found
+}
+
+// maskComments leaves a block comment that never ends, so that it is reported.
+func maskComments(text string) string {
+	masked := []byte(text)
+	blank := func(from, length int, mask byte) int {
+		for i := from; i < from+length; i++ {
+			masked[i] = mask
+		}
+		return from + length - 1
+	}
+	inString := false
+	for i := 0; i < len(text); i++ {
+		switch rest := text[i:]; {
+		case inString && rest[0] == '\\':
+			i++
+		case rest[0] == '"':
+			inString = !inString
+		case !inString && strings.HasPrefix(rest, "//"):
+			comment, _, _ := strings.Cut(rest, "\n")
+			i = blank(i, len(comment), lineCommentMask)
+		case !inString && strings.HasPrefix(rest, "/*"):
+			body, _, closed := strings.Cut(rest[2:], "*/")
+			if !closed {
+				return string(masked)
+			}
+			i = blank(i, len(body)+len("/**/"), blockCommentMask)
+		}
+	}
+	return string(masked)
+}
+
+func isBlank(s string) bool { return strings.Trim(s, whiteSpace) == "" }

@@ -1,0 +1,167 @@
+package agent
+
+// hookTimeout, in seconds, leaves room for the wait for the lock and a large save.
+const hookTimeout = 60
+
+// protocol is what one agent expects and sends.
+type protocol struct {
+	title        string
+	afterInstall string
+	resume       string // empty where the transcript must never be cut
+
+	projectFile   string
+	userFile      string // below the home folder
+	homeVariable  string // moves the user file
+	movedUserFile string // below homeVariable's folder
+
+	flat           bool // handlers sit directly in an event's list, and the file has a version
+	comments       bool // the settings file may hold comments
+	ticksPerSecond int  // the unit of "timeout"
+	endTimeout     int  // seconds
+
+	events     []trigger // in the order they are installed
+	tools      []string  // those that change files
+	replyField string
+	turnField  string
+}
+
+// trigger is one of an agent's events that cairn listens to.
+type trigger struct {
+	name string
+	kind Kind
+}
+
+// protocol returns the zero value for an unknown agent.
+func (n Name) protocol() protocol {
+	switch n {
+	case Claude:
+		return claudeProtocol()
+	case Gemini:
+		return geminiProtocol()
+	case Codex:
+		return codexProtocol()
+	case Cursor:
+		return cursorProtocol()
+	}
+	return protocol{}
+}
+
+func claudeProtocol() protocol {
+	return protocol{
+		title:          "Claude Code",
+		afterInstall:   "Restart Claude Code if it is running.",
+		resume:         "claude -r",
+		projectFile:    ".claude/settings.local.json",
+		userFile:       ".claude/settings.json",
+		homeVariable:   "CLAUDE_CONFIG_DIR",
+		movedUserFile:  "settings.json",
+		ticksPerSecond: 1,
+		endTimeout:     hookTimeout,
+		events: []trigger{
+			{"SessionStart", Start},
+			{"UserPromptSubmit", Prompt},
+			{"PreToolUse", BeforeTool},
+			{"PostToolUse", AfterTool},
+			{"PostToolUseFailure", AfterTool},
+			{"Stop", TurnEnd},
+			{"PreCompact", Compact},
+			{"SessionEnd", End},
+		},
+		tools:      []string{"Write", "Edit", "MultiEdit", "NotebookEdit", "Bash", "PowerShell"},
+		replyField: "last_assistant_message",
+		turnField:  "prompt_id",
+	}
+}
+
+func geminiProtocol() protocol {
+	return protocol{
+		title:          "Gemini CLI",
+		afterInstall:   "Restart Gemini CLI if it is running, and trust the folder: it runs no hooks in an untrusted one.",
+		resume:         "gemini --resume",
+		projectFile:    ".gemini/settings.json",
+		userFile:       ".gemini/settings.json",
+		homeVariable:   "GEMINI_CLI_HOME",
+		movedUserFile:  ".gemini/settings.json",
+		comments:       true,
+		ticksPerSecond: 1000,
+		endTimeout:     hookTimeout,
+		events: []trigger{
+			{"SessionStart", Start},
+			{"BeforeAgent", Prompt},
+			{"BeforeTool", BeforeTool},
+			{"AfterTool", AfterTool},
+			{"AfterAgent", TurnEnd},
+			{"PreCompress", Compact},
+			{"SessionEnd", End},
+		},
+		tools:      []string{"write_file", "replace", "run_shell_command"},
+		replyField: "prompt_response",
+	}
+}
+
+func codexProtocol() protocol {
+	return protocol{
+		title:          "Codex CLI",
+		afterInstall:   "Start Codex CLI and trust the new hooks under /hooks: it skips them until then.",
+		projectFile:    ".codex/hooks.json",
+		userFile:       ".codex/hooks.json",
+		homeVariable:   "CODEX_HOME",
+		movedUserFile:  "hooks.json",
+		ticksPerSecond: 1,
+		endTimeout:     3, // the most that Codex allows
+		events: []trigger{
+			{"SessionStart", Start},
+			{"UserPromptSubmit", Prompt},
+			{"PreToolUse", BeforeTool},
+			{"PostToolUse", AfterTool},
+			{"Stop", TurnEnd},
+			{"PreCompact", Compact},
+			{"SessionEnd", End},
+		},
+		tools:      []string{"apply_patch", "Bash"},
+		replyField: "last_assistant_message",
+		turnField:  "turn_id",
+	}
+}
+
+func cursorProtocol() protocol {
+	return protocol{
+		title:          "Cursor",
+		projectFile:    ".cursor/hooks.json",
+		userFile:       ".cursor/hooks.json",
+		flat:           true,
+		ticksPerSecond: 1,
+		endTimeout:     hookTimeout,
+		events: []trigger{
+			{"sessionStart", Start},
+			{"beforeSubmitPrompt", Prompt},
+			{"preToolUse", BeforeTool},
+			{"postToolUse", AfterTool},
+			{"postToolUseFailure", AfterTool},
+			{"afterAgentResponse", TurnEnd}, // has the reply, which stop lacks
+			{"stop", TurnEnd},
+			{"preCompact", Compact},
+			{"sessionEnd", End},
+		},
+		tools:      []string{"Write", "Delete", "Shell"},
+		replyField: "text",
+		turnField:  "generation_id",
+	}
+}
+
+func (p protocol) kind(event string) Kind {
+	for _, t := range p.events {
+		if t.name == event {
+			return t.kind
+		}
+	}
+	return Ignored
+}
+
+// timeout is in the agent's own unit.
+func (p protocol) timeout(k Kind) int {
+	if k == End {
+		return p.endTimeout * p.ticksPerSecond
+	}
+	return hookTimeout * p.ticksPerSecond
+}
