@@ -4,21 +4,18 @@ package excludes
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
-	"unicode/utf16"
+
+	"cairn/internal/textfile"
 )
 
 // File is the name of cairn's own ignore file, at the workspace's root.
 const File = ".cairnignore"
-
-const maxFileSize = 1 << 20
 
 // Source says where a rule was written.
 type Source string
@@ -51,11 +48,11 @@ func Load(workspace, projectExclude string) (Rules, error) {
 			rules = append(rules, Rule{Pattern: pattern, Source: SourceBuiltin, Group: g.Name})
 		}
 	}
-	project, err := read(projectExclude, SourceProject)
+	project, err := Read(projectExclude, SourceProject)
 	if err != nil && !errors.Is(err, fs.ErrPermission) { // another user's repository is no reason to stop saving
 		return nil, err
 	}
-	own, err := read(filepath.Join(workspace, File), SourceFile)
+	own, err := Read(filepath.Join(workspace, File), SourceFile)
 	return append(append(rules, project...), own...), err
 }
 
@@ -69,46 +66,19 @@ func (r Rules) Text() []byte {
 	return text.Bytes()
 }
 
-func read(path string, source Source) (Rules, error) {
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR), errors.Is(err, syscall.ELOOP):
+// Read returns the rules of one ignore file. A missing file has none.
+func Read(path string, source Source) (Rules, error) {
+	text, err := textfile.Read(path)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ELOOP) {
 		return nil, nil
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, nil // reading a pipe would wait for ever
-	case info.Size() > maxFileSize:
-		return nil, fmt.Errorf("%s is larger than the limit of 1 MiB for ignore rules; shorten it", path)
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
+	} else if err != nil {
 		return nil, fmt.Errorf("cannot read the ignore rules: %w", err)
 	}
 	var rules Rules
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(decode(data))
 	for i, line := range strings.Split(text, "\n") {
 		if strings.TrimSpace(line) != "" && line[0] != '#' {
 			rules = append(rules, Rule{Pattern: line, Source: source, Line: i + 1})
 		}
 	}
 	return rules, nil
-}
-
-// decode drops a byte-order mark, and reads the UTF-16 that PowerShell writes.
-func decode(data []byte) string {
-	var order binary.ByteOrder
-	switch {
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
-		order = binary.LittleEndian
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
-		order = binary.BigEndian
-	default:
-		return strings.TrimPrefix(string(data), "\ufeff")
-	}
-	var units []uint16
-	for data = data[2:]; len(data) > 1; data = data[2:] {
-		units = append(units, order.Uint16(data))
-	}
-	return string(utf16.Decode(units))
 }

@@ -33,11 +33,21 @@ func (r Repo) CatFile(ctx context.Context) (*Objects, error) {
 	return &Objects{s}, nil
 }
 
-// Read returns an object's bytes.
+// Read returns an object's bytes. It refuses an object of more than 256 MiB.
 func (o *Objects) Read(t Type, id ID) ([]byte, error) {
-	var data bytes.Buffer
+	var data boundedBuffer
 	err := o.Copy(&data, t, id)
-	return data.Bytes(), err
+	return data, err
+}
+
+type boundedBuffer []byte
+
+func (b *boundedBuffer) Write(p []byte) (int, error) {
+	if len(*b)+len(p) > 256<<20 {
+		return 0, errors.New("an object is too large to read into memory")
+	}
+	*b = append(*b, p...)
+	return len(p), nil
 }
 
 // Copy streams an object to w. Damage shows only after the bytes are written.
@@ -50,20 +60,23 @@ func (o *Objects) Copy(w io.Writer, t Type, id ID) error {
 
 // Verify reads the blobs and reports the first that is damaged. After a failure the reader is closed.
 func (o *Objects) Verify(blobs []ID) error {
-	sent := make(chan error, 1)
-	go func() { sent <- o.request(blobs...) }()
+	sent := make(chan struct{})
+	defer func() { <-sent }()
+	go func() {
+		defer close(sent)
+		_ = o.request(blobs...) // a failure shows as a missing answer
+	}()
 	for _, id := range blobs {
 		if err := o.receive(io.Discard, Blob, id); err != nil {
 			o.Close()
-			<-sent
 			return err
 		}
 	}
-	return <-sent
+	return nil
 }
 
-// Close ends the process.
-func (o *Objects) Close() { _ = o.s.end() } // every answer was checked as it came
+// Close ends the process, which may be in the middle of an answer.
+func (o *Objects) Close() { o.s.kill() }
 
 func (o *Objects) request(ids ...ID) error {
 	for _, id := range ids {

@@ -133,6 +133,16 @@ func (s *session) end() error {
 	return s.err
 }
 
+// kill ends a session whose outcome no longer matters.
+func (s *session) kill() {
+	if !s.ended {
+		s.ended = true
+		_ = s.stdin.Close()
+		_ = s.cmd.Process.Kill()
+		_ = s.cmd.Wait()
+	}
+}
+
 // broken ends a session whose stream failed. git's message says more than a closed pipe does.
 func (s *session) broken(cause error) error {
 	if err := s.end(); err != nil {

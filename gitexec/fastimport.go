@@ -93,9 +93,4 @@ func (im *Import) Close() error {
 }
 
 // Abort stops the import without setting a ref. After Close it does nothing.
-func (im *Import) Abort() {
-	if !im.s.ended {
-		_ = im.s.cmd.Process.Kill()
-		_ = im.s.end()
-	}
-}
+func (im *Import) Abort() { im.s.kill() }

@@ -69,6 +69,8 @@ type TaskPurged struct {
 	OfTask
 	NextCheckpoint int `json:"next_checkpoint"`
 	NextQuestion   int `json:"next_question"`
+	// Retained counts the task's checkpoints that remain.
+	Retained int `json:"retained"`
 }
 
 // Role says who wrote a message.
@@ -79,6 +81,8 @@ type MessageAdded struct {
 	OfTask
 	Role Role   `json:"role"`
 	Text string `json:"text"`
+	// Turn is the agent's own id for the exchange, where it has one.
+	Turn string `json:"turn,omitempty"`
 }
 
 // DecisionRecorded notes a decision and its reason.
@@ -151,6 +155,13 @@ type HookFailed struct {
 
 // StoreRepaired notes a repair, which also acknowledges earlier failures.
 type StoreRepaired struct{}
+
+// StorePurged ends a purge. It restates what the purged lines had a say in.
+type StorePurged struct {
+	Active TaskID `json:"active"`
+	// Undo is false if there is nothing to undo.
+	Undo bool `json:"undo"`
+}
 
 // Unknown stands for an event that this version does not know.
 type Unknown struct {

@@ -86,9 +86,17 @@ type Restore struct {
 	// Safety is the checkpoint that an undo returns to.
 	Safety CheckpointID `json:"safety"`
 	Paths  []string     `json:"paths,omitempty"`
-	// Rewind is the rewind that the operation makes or, with Unwinds, takes back.
-	Rewind  RewindID `json:"rewind,omitempty"`
-	Unwinds bool     `json:"unwinds,omitempty"`
+	// Rewind is the rewind that the operation makes or takes back.
+	Rewind *Rewind `json:"rewind,omitempty"`
+}
+
+// Rewind is an operation's effect on a timeline.
+type Rewind struct {
+	ID         RewindID     `json:"id"`
+	Task       TaskID       `json:"task_id"`
+	Checkpoint CheckpointID `json:"checkpoint"`
+	// Undone is set if the operation takes the rewind back.
+	Undone bool `json:"undone,omitempty"`
 }
 
 // RestoreStarted is written before the first file is touched. Without a later
@@ -98,9 +106,20 @@ type RestoreStarted struct{ Restore }
 // RestoreFinished is written once the files are verified.
 type RestoreFinished struct {
 	Restore
-	// Result is the checkpoint that the next step starts from, and Content the
-	// workspace's content that counts as unchanged since.
-	Result  CheckpointID `json:"result"`
+	Files int  `json:"files"`
+	Base  Base `json:"base"`
+}
+
+// Base is the checkpoint that the next step starts from.
+type Base struct {
+	Task    TaskID       `json:"task_id"`
+	ID      CheckpointID `json:"checkpoint"`
+	Number  int          `json:"number"`
 	Content string       `json:"content"`
-	Files   int          `json:"files"`
+	// Leftover is the workspace's content after a restore, where that differs from
+	// the checkpoint's only by what is left out. It counts as unchanged too.
+	Leftover string `json:"leftover,omitempty"`
+	// Incidental marks a checkpoint that nobody asked for, and Rewound one that is out of its timeline.
+	Incidental bool `json:"incidental,omitempty"`
+	Rewound    bool `json:"rewound,omitempty"`
 }

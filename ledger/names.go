@@ -82,6 +82,9 @@ func (*HookFailed) Event() Name { return "provider.event.failed" }
 func (*StoreRepaired) Event() Name { return "store.repaired" }
 
 // Event implements [Body].
+func (*StorePurged) Event() Name { return "store.purged" }
+
+// Event implements [Body].
 func (u *Unknown) Event() Name { return u.Name }
 
 // newBody returns an empty body for the named event.
@@ -139,6 +142,8 @@ func newBody(name Name) Body {
 		return new(KnowledgeRejected)
 	case "provider.event.failed":
 		return new(HookFailed)
+	case "store.purged":
+		return new(StorePurged)
 	case "store.repaired":
 		return new(StoreRepaired)
 	}

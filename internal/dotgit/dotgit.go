@@ -18,8 +18,11 @@ type Repo struct {
 }
 
 // At returns the repository whose work tree starts at top.
-func At(top string) (Repo, bool) {
-	dir := filepath.Join(top, ".git")
+func At(top string) (Repo, bool) { return Named(top, ".git") }
+
+// Named is At for a repository whose .git has another name.
+func Named(top, name string) (Repo, bool) {
+	dir := filepath.Join(top, name)
 	info, err := os.Stat(dir)
 	if err != nil {
 		return Repo{}, false

@@ -72,7 +72,7 @@ func readFile(path string, e *Entry, maxSize int64, sink Sink) (steady bool) {
 	if wait := time.Until(e.Stat.settles()); e.Stat.Size > 4*bufferSize && wait > 0 && wait <= tick {
 		time.Sleep(wait) // cheaper than reading a large file again next time
 	}
-	began := time.Now()
+	began, listed := time.Now(), e.Stat
 	st, err := h.stat()
 	if err != nil || st.Mode.Type() != TypeFile {
 		e.State = Gone
@@ -82,7 +82,7 @@ func readFile(path string, e *Entry, maxSize int64, sink Sink) (steady bool) {
 		e.State = TooLarge
 		return true
 	}
-	if began.Before(st.settles()) {
+	if began.Before(st.settles()) || st != listed {
 		e.flags |= youngEntry
 	}
 	if e.ID, err = copyBlob(h, st.Size, sink); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {

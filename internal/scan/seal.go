@@ -29,6 +29,9 @@ func seal(f, old *Folder) *Folder {
 		if e.flags&youngEntry != 0 {
 			f.flags |= youngFolder
 		}
+		if e.State != Saved {
+			f.flags |= leavesOut
+		}
 		if e.State != Gone {
 			f.raw = e.appendTo(f.raw)
 		}

@@ -34,6 +34,9 @@ func (m Mode) Type() Mode { return m & typeMask }
 // Perm returns the permission bits, with setuid, setgid and sticky.
 func (m Mode) Perm() Mode { return m & 0o7777 }
 
+// HardLinked reports whether the file has another name.
+func (m Mode) HardLinked() bool { return m&hardLinked != 0 }
+
 // Git returns the mode that a git tree gives the file.
 func (m Mode) Git() gitexec.Mode {
 	switch {

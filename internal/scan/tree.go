@@ -67,6 +67,7 @@ const (
 	hasMatched                          // what is tracked matters here
 	hasGit                              // it holds a .git
 	volatile                            // its state can change with no event and no new timestamp
+	leavesOut                           // not every entry is saved
 	youngIndex                          // what is tracked must be asked again
 )
 
@@ -96,8 +97,21 @@ type header struct {
 // HasRepository reports whether the folder holds a .git.
 func (f *Folder) HasRepository() bool { return f.flags&hasGit != 0 }
 
+// LeavesOut reports whether the folder has an entry that is not saved.
+func (f *Folder) LeavesOut() bool { return f.flags&leavesOut != 0 }
+
+// Find returns the saved folder at path, or nil.
+func (f *Folder) Find(path string) *Folder {
+	for at := range f.Along(path) {
+		if at.Path == path {
+			return at
+		}
+	}
+	return nil
+}
+
 // Name returns the last element of the folder's path.
-func (f *Folder) Name() string { return f.Path[strings.LastIndexByte(f.Path, '/')+1:] }
+func (f *Folder) Name() string { return Base(f.Path) }
 
 // Sub returns the saved subfolder with that name, or nil. f may be nil.
 func (f *Folder) Sub(name string) *Folder {
@@ -198,3 +212,6 @@ func Within(path, folder string) bool {
 	rest, ok := strings.CutPrefix(path, folder)
 	return folder == "" || ok && (rest == "" || rest[0] == '/')
 }
+
+// Base returns the last element of a path.
+func Base(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }

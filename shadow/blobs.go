@@ -1,0 +1,155 @@
+package shadow
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"cairn/gitexec"
+	"cairn/internal/scan"
+)
+
+// Beyond this much work, more processes pay for themselves.
+const (
+	bulkFiles = 200
+	bulkBytes = 4 << 20
+)
+
+// store writes the content that the edits bring into a repository, then lets
+// commit use it in the same import.
+func (s *State) store(ctx context.Context, into gitexec.Repo, edits []edit, commit func(*gitexec.Import) error) error {
+	w := &blobWriter{state: s, amended: map[string]scan.Entry{}}
+	var size int64
+	for i := range edits {
+		if e := &edits[i]; e.to.isLeaf() && !e.to.sameBytes(e.from) {
+			w.files, size = append(w.files, e), size+e.to.stat.Size
+		}
+	}
+	if len(w.files) > bulkFiles || size > bulkBytes {
+		if err := w.bulk(ctx, into, edits); err != nil {
+			return err
+		}
+	}
+	im, err := into.FastImport(ctx)
+	if err != nil {
+		return err
+	}
+	defer im.Abort()
+	w.drain(ctx, im)
+	if len(w.amended) > 0 {
+		s.root, s.knownContent, s.knownLayout, s.listings = s.root.Amend(w.amended), "", nil, nil
+	}
+	if err := commit(im); err != nil {
+		return err
+	}
+	return im.Close()
+}
+
+// blobWriter hands files to any number of imports.
+type blobWriter struct {
+	state *State
+	files []*edit
+	next  atomic.Int64
+
+	mu sync.Mutex
+	// amended has the files that are no longer what the scan saw.
+	amended map[string]scan.Entry
+}
+
+func (w *blobWriter) drain(ctx context.Context, im *gitexec.Import) {
+	r := w.state.repo
+	progress := r.progress("Storing files")
+	for i := int(w.next.Add(1)) - 1; i < len(w.files) && ctx.Err() == nil; i = int(w.next.Add(1)) - 1 {
+		e := w.files[i]
+		read := scan.Read(r.inWorkspace(e.path), scan.Entry{Name: scan.Base(e.path), Stat: *e.to.stat}, r.cfg.MaxFileSize, im.Blob)
+		if read.State != scan.Saved || read.ID != e.to.id {
+			w.mu.Lock()
+			w.amended[e.path] = read
+			w.mu.Unlock()
+		}
+		progress(i+1, len(w.files))
+	}
+}
+
+// bulk passes over what is stored already, copies what the user's repositories
+// have, and compresses the rest on all cores.
+func (w *blobWriter) bulk(ctx context.Context, into gitexec.Repo, edits []edit) error {
+	if len(w.state.stored.packs) > 0 {
+		stored, err := into.Has(ctx, idsOf(w.files))
+		if err != nil {
+			return err
+		}
+		_, w.files = partition(w.files, stored)
+	}
+	if len(w.files) > 0 {
+		w.borrow(ctx, into, edits)
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	for range min(runtime.GOMAXPROCS(0), 8, len(w.files)) {
+		group.Go(func() error {
+			im, err := into.FastImport(ctx)
+			if err != nil {
+				return err
+			}
+			defer im.Abort()
+			w.drain(ctx, im)
+			return im.Close()
+		})
+	}
+	return group.Wait()
+}
+
+// borrow copies blobs, still compressed, from the user's repositories. Each id
+// was worked out from the file's own bytes, so filters and index flags cannot
+// mislead it. Whatever goes wrong here, the files are simply read instead.
+func (w *blobWriter) borrow(ctx context.Context, into gitexec.Repo, edits []edit) {
+	r := w.state.repo
+	repos := repositoriesOf(w.state.root, edits)
+	if r.project != nil {
+		repos = append(repos, "")
+	}
+	donors := into
+	donors.Alternates = nil
+	for _, repo := range repos {
+		if dir, _ := (gitexec.Project{Git: r.cfg.Git, Dir: r.inWorkspace(repo)}).ObjectDir(ctx); dir != "" {
+			donors.Alternates = append(donors.Alternates, dir)
+		}
+	}
+	if len(donors.Alternates) == 0 {
+		return
+	}
+	has, err := donors.Has(ctx, idsOf(w.files))
+	if err != nil {
+		return
+	}
+	found, rest := partition(w.files, has)
+	r.progress("Copying from git")(0, len(found))
+	parts := slices.Collect(slices.Chunk(found, max(bulkFiles, len(found)/min(runtime.GOMAXPROCS(0), 4)+1)))
+	failed := make([]bool, len(parts))
+	scan.Parallel(len(parts), func(i int) { failed[i] = donors.PackObjects(ctx, idsOf(parts[i])) != nil })
+	again, _ := partition(parts, failed)
+	w.files = slices.Concat(append(again, rest)...)
+}
+
+func idsOf(files []*edit) []gitexec.ID {
+	ids := make([]gitexec.ID, len(files))
+	for i, e := range files {
+		ids[i] = e.to.id
+	}
+	return ids
+}
+
+func partition[T any](items []T, chosen []bool) (yes, no []T) {
+	for i, item := range items {
+		if chosen[i] {
+			yes = append(yes, item)
+		} else {
+			no = append(no, item)
+		}
+	}
+	return yes, no
+}

@@ -1,0 +1,150 @@
+package shadow
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"slices"
+
+	"cairn/gitexec"
+)
+
+// Diff is the difference between two snapshots, or one and the workspace. Once
+// made it needs no lock, and its methods may run at once. The caller closes it.
+type Diff struct {
+	git     gitexec.Repo
+	scratch *scratch
+	options gitexec.DiffOptions
+	edits   []edit
+}
+
+// Diff compares two snapshots at the given paths, or everywhere. It needs no lock.
+func (r *Repo) Diff(ctx context.Context, from, to Snapshot, paths []string) (*Diff, error) {
+	a, err := r.load(ctx, from.ID)
+	if err != nil {
+		return nil, err
+	}
+	b, err := r.load(ctx, to.ID)
+	if err != nil {
+		return nil, err
+	}
+	edits, err := compare(a, b)
+	if err != nil {
+		return nil, err
+	}
+	if slices.Contains(paths, "") {
+		paths = nil
+	}
+	return &Diff{git: r.git, edits: within(edits, paths), options: gitexec.DiffOptions{From: treeOrEmpty(a.tree), To: treeOrEmpty(b.tree), Paths: paths}}, nil
+}
+
+// Diff compares a snapshot with the state. Nothing of the state stays in the store.
+func (s *State) Diff(ctx context.Context, from Snapshot, paths []string) (*Diff, error) {
+	d := &Diff{}
+	if from.Content == s.Content() {
+		return d, nil
+	}
+	base, err := s.viewOf(ctx, from)
+	if err != nil {
+		return nil, err
+	}
+	if d.edits, err = compare(base, s); err != nil {
+		return nil, err
+	}
+	if d.edits = within(d.edits, paths); !d.touchesFiles() {
+		return d, nil
+	}
+	if d.scratch, err = s.repo.newScratch(); err != nil {
+		return nil, err
+	}
+	d.git, d.options.From = d.scratch.git, treeOrEmpty(base.top().id)
+	scanned := s.root
+	err = s.repo.aside(s.root, d.edits, func() error {
+		return s.store(ctx, d.git, d.edits, func(im *gitexec.Import) (err error) {
+			if s.root != scanned {
+				if d.edits, err = compare(base, s); err != nil {
+					return err
+				}
+				d.edits = within(d.edits, paths)
+			}
+			_, d.options.To, err = im.Commit(gitexec.CommitOptions{Ref: "refs/workspace", Base: base.top().id, Changes: treeChanges(d.edits)})
+			return err
+		})
+	})
+	if err != nil {
+		d.Close()
+		return nil, err
+	}
+	return d, nil
+}
+
+// Close removes what the diff staged.
+func (d *Diff) Close() { d.scratch.remove() }
+
+// Empty reports whether nothing differs.
+func (d *Diff) Empty() bool { return len(d.edits) == 0 }
+
+func (d *Diff) touchesFiles() bool {
+	return slices.ContainsFunc(d.edits, func(e edit) bool { return e.from.isLeaf() || e.to.isLeaf() })
+}
+
+// Beyond lists the changes that a patch cannot carry: folders, and permission
+// bits other than the executable one.
+func (d *Diff) Beyond() []Change {
+	return slices.DeleteFunc(changes(d.edits), func(c Change) bool {
+		return !c.Folder && (c.Bits == nil || (c.Bits.Old^c.Bits.New)&^0o111 == 0 && (c.Bits.Old^c.Bits.New)&0o100 != 0)
+	})
+}
+
+// Changes lists what differs, by path, with git's renames and counts of lines.
+func (d *Diff) Changes(ctx context.Context) ([]Change, error) {
+	var files []gitexec.FileDiff
+	if d.touchesFiles() {
+		var err error
+		if files, err = d.git.DiffFiles(ctx, d.options); err != nil {
+			return nil, err
+		}
+	}
+	var list []Change
+	bits := map[string]Change{}
+	for _, c := range changes(d.edits) {
+		if c.Folder {
+			list = append(list, c)
+		} else if c.Bits != nil {
+			bits[c.Path] = c
+		}
+	}
+	for _, f := range files {
+		c := Change{Status: statusOf(f.Status != 'A', f.Status != 'D'), Path: f.Path, Bits: bits[f.Path].Bits, Binary: f.Binary, Added: f.Added, Removed: f.Removed}
+		if f.Status == 'R' {
+			c.Status, c.OldPath = Renamed, f.OldPath
+		}
+		delete(bits, f.Path)
+		list = append(list, c)
+	}
+	for _, c := range bits {
+		list = append(list, c)
+	}
+	slices.SortStableFunc(list, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
+	return list, nil
+}
+
+// PatchOptions adjust a patch.
+type PatchOptions struct {
+	// Binary carries binary changes, so that "git apply" takes them.
+	Binary bool
+	// Paths, if set, narrow the patch to some of the diff's files.
+	Paths []string
+}
+
+// Patch streams the diff as a git patch.
+func (d *Diff) Patch(ctx context.Context, w io.Writer, o PatchOptions) error {
+	if !d.touchesFiles() {
+		return nil
+	}
+	options := d.options
+	if options.Binary = o.Binary; len(o.Paths) > 0 {
+		options.Paths = o.Paths
+	}
+	return d.git.DiffPatch(ctx, w, options)
+}

@@ -1,0 +1,123 @@
+package shadow
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"cairn/excludes"
+	"cairn/gitexec"
+	"cairn/internal/dotgit"
+	"cairn/internal/scan"
+)
+
+// Verdict says whether a path would be saved, and why.
+type Verdict struct {
+	Path    string
+	LeftOut bool
+	// Rule is the rule that decides, if one matches. Its source may be a .gitignore's path.
+	Rule *excludes.Rule
+	// Note is a reason that is no rule, or that overrides one.
+	Note string
+}
+
+// Explain judges paths, which need not exist. One that ends in a slash is taken
+// for a folder. It needs no lock and no store.
+func (r *Repo) Explain(ctx context.Context, paths []string) ([]Verdict, error) {
+	rules, err := r.Rules()
+	if err != nil {
+		return nil, err
+	}
+	held, err := r.loadHolds()
+	if err != nil {
+		return nil, err
+	}
+	temp, err := os.MkdirTemp("", "cairn-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(temp) }()
+	m, err := Open(Config{Git: r.cfg.Git, Store: temp}).newMirror(ctx, rules.Text(), r.rulesOnDisk)
+	if err != nil {
+		return nil, err
+	}
+	defer m.close()
+	judge := r.newJudge(ctx, nil)
+	defer judge.close()
+	var verdicts []Verdict
+	for _, given := range paths {
+		path := strings.TrimSuffix(given, "/")
+		info, statErr := os.Lstat(r.inWorkspace(path))
+		match, err := m.match(scan.Question{Path: path, Folder: path != given || statErr == nil && info.IsDir()})
+		if err != nil {
+			return nil, err
+		}
+		v := Verdict{Path: path, LeftOut: match.Ignored(), Rule: ruleOf(match, rules)}
+		for hold := range held.rules {
+			if !v.LeftOut && scan.Within(path, hold) {
+				v.LeftOut, v.Note = true, reasonFor(scan.Held)
+			}
+		}
+		if v.LeftOut && r.trackedAnywhere(judge, path) {
+			v.LeftOut, v.Note = false, "git tracks it"
+		}
+		if state := r.barred(path, info); state != scan.Saved && !v.LeftOut {
+			v.LeftOut, v.Rule, v.Note = true, nil, reasonFor(state)
+		}
+		verdicts = append(verdicts, v)
+	}
+	return verdicts, nil
+}
+
+func ruleOf(match gitexec.Match, rules excludes.Rules) *excludes.Rule {
+	switch {
+	case match.Pattern == "":
+		return nil
+	case filepath.Base(match.Source) != scan.RuleFile && 0 < match.Line && match.Line <= len(rules):
+		return &rules[match.Line-1]
+	}
+	return &excludes.Rule{Pattern: match.Pattern, Source: excludes.Source(match.Source), Line: match.Line}
+}
+
+func (r *Repo) trackedAnywhere(j *judge, path string) bool {
+	for folder := path; folder != ""; {
+		folder = scan.Parent(folder)
+		if _, nested := dotgit.At(r.inWorkspace(folder)); nested || folder == "" && r.project != nil {
+			if yes, _ := j.Tracked(folder, path); yes { // a failure was reported as a warning
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// barred returns why no rule could get a path saved. info is nil if it does not exist.
+func (r *Repo) barred(path string, info os.FileInfo) scan.State {
+	for name := range strings.SplitSeq(path, "/") {
+		if path != "" && scan.ReservedName(name, false) {
+			return scan.Reserved
+		}
+	}
+	switch {
+	case covers(setOf(r.cfg.Private), path):
+		return scan.Private
+	case info == nil:
+		return scan.Saved
+	case info.Mode().Type()&^(os.ModeDir|os.ModeSymlink) != 0:
+		return scan.Special
+	case info.Mode().IsRegular() && r.cfg.MaxFileSize > 0 && info.Size() > r.cfg.MaxFileSize:
+		return scan.TooLarge
+	}
+	return scan.Saved
+}
+
+// Covers reports whether the folder at path is saved. It needs no lock.
+func (r *Repo) Covers(ctx context.Context, path string) (bool, error) {
+	verdicts, err := r.Explain(ctx, []string{path + "/"})
+	if err != nil {
+		return false, err
+	}
+	// A folder that is cairn's own, or held for the moment, still belongs here.
+	return !verdicts[0].LeftOut || verdicts[0].Rule == nil || verdicts[0].Note != "", nil
+}

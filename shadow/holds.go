@@ -1,0 +1,102 @@
+package shadow
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"cairn/excludes"
+	"cairn/gitexec"
+	"cairn/internal/durable"
+	"cairn/internal/scan"
+)
+
+// holds are the paths that a restore uncovered by rolling ignore rules back.
+// They stay left out, or the next restore would delete them as new files.
+//
+// The file has one record per path: a digest, a space, the path, a NUL.
+type holds struct {
+	// rules maps each path to the digest of the rules that governed it after the
+	// restore. The hold ends when they differ.
+	rules map[string]string
+	// unsaved is set while the file lists other holds.
+	unsaved bool
+}
+
+// anyRules is the digest of a hold made by a restore that is still under way.
+const anyRules = "-"
+
+func (r *Repo) loadHolds() (holds, error) {
+	text, err := os.ReadFile(r.inStore("held"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return holds{}, nil
+	} else if err != nil {
+		return holds{}, err
+	}
+	h := holds{rules: map[string]string{}}
+	digest := r.ruleDigests()
+	for record := range strings.SplitSeq(string(text), "\x00") {
+		rules, path, ok := strings.Cut(record, " ")
+		if !ok {
+			continue
+		}
+		now := digest(scan.Parent(path))
+		if _, err := os.Lstat(r.inWorkspace(path)); err == nil && (rules == anyRules || rules == now) {
+			h.rules[path] = now
+		}
+		h.unsaved = h.unsaved || h.rules[path] != rules
+	}
+	return h, nil
+}
+
+// ruleDigests returns a function that digests the rules that people wrote and that reach a folder.
+func (r *Repo) ruleDigests() func(folder string) string {
+	known := map[string]string{}
+	var digest func(folder string) string
+	digest = func(folder string) string {
+		if d, ok := known[folder]; ok {
+			return d
+		}
+		var above []byte
+		if folder != "" {
+			above = []byte(digest(scan.Parent(folder)))
+		} else {
+			rules, _ := r.Rules() // the scan reports a failure
+			above = slices.DeleteFunc(rules, func(rule excludes.Rule) bool { return rule.Source == excludes.SourceBuiltin }).Text()
+		}
+		own, _ := r.rulesOnDisk(folder)
+		known[folder] = gitexec.Hash(gitexec.Blob, slices.Concat(above, []byte{0}, own)).String()
+		return known[folder]
+	}
+	return digest
+}
+
+// holdsFor returns a hold on every path of the state that is in one of the given states.
+func (s *State) holdsFor(digest func(folder string) string, states ...scan.State) holds {
+	h := holds{rules: map[string]string{}, unsaved: true}
+	eachLeftOut(s.root, func(path string, e *scan.Entry) {
+		if slices.Contains(states, e.State) {
+			h.rules[path] = digest(scan.Parent(path))
+		}
+	})
+	return h
+}
+
+func (h *holds) flush(r *Repo) error {
+	if !h.unsaved {
+		return nil
+	}
+	h.unsaved = false
+	if len(h.rules) == 0 {
+		return durable.Remove(r.inStore("held"))
+	}
+	var text bytes.Buffer
+	for _, path := range slices.Sorted(maps.Keys(h.rules)) {
+		text.WriteString(h.rules[path] + " " + path + "\x00")
+	}
+	return durable.WriteFile(r.inStore("held"), text.Bytes(), 0o600)
+}

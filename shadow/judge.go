@@ -1,0 +1,160 @@
+package shadow
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"cairn/gitexec"
+	"cairn/internal/scan"
+)
+
+// judge puts a scan's questions to git. It starts a process only when asked.
+type judge struct {
+	ctx     context.Context
+	repo    *Repo
+	exclude []byte
+
+	// idle holds the matchers that no goroutine is using; nil stands for one not yet started.
+	idle chan *gitexec.Ignores
+
+	mu      sync.Mutex
+	mirror  *mirror
+	tracked map[string]func() ([]string, error)
+}
+
+// matchers is how many questions git may work on at once.
+const matchers = 2
+
+func (r *Repo) newJudge(ctx context.Context, exclude []byte) *judge {
+	j := &judge{ctx: ctx, repo: r, exclude: exclude, idle: make(chan *gitexec.Ignores, matchers), tracked: map[string]func() ([]string, error){}}
+	for range matchers {
+		j.idle <- nil
+	}
+	return j
+}
+
+func (j *judge) close() {
+	for range matchers {
+		if ignores := <-j.idle; ignores != nil {
+			ignores.Close()
+		}
+	}
+	j.mirror.close()
+}
+
+// Ignored implements [scan.Rules].
+func (j *judge) Ignored(questions []scan.Question, piped bool) ([]bool, error) {
+	if piped {
+		return j.askMirror(questions)
+	}
+	ignores := <-j.idle
+	if ignores == nil {
+		select { // prefer one that is running
+		case ignores = <-j.idle:
+			j.idle <- nil
+		default:
+		}
+	}
+	defer func() { j.idle <- ignores }()
+	var err error
+	if ignores == nil {
+		if ignores, err = j.repo.git.CheckIgnore(j.ctx); err != nil {
+			return nil, err
+		}
+	}
+	answers, err := ask(ignores, questions)
+	if _, failed := errors.AsType[*gitexec.Error](err); failed {
+		// git gives up on a path whose folder has just become a link. In a mirror nothing moves.
+		ignores = nil
+		return j.askMirror(questions)
+	}
+	return answers, err
+}
+
+func (j *judge) askMirror(questions []scan.Question) ([]bool, error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.mirror == nil {
+		var err error
+		if j.mirror, err = j.repo.newMirror(j.ctx, j.exclude, j.repo.rulesOnDisk); err != nil {
+			return nil, err
+		}
+	}
+	return j.mirror.ignored(questions)
+}
+
+func ask(ignores *gitexec.Ignores, questions []scan.Question) ([]bool, error) {
+	paths := make([]string, len(questions))
+	for i, q := range questions {
+		paths[i] = q.Path
+	}
+	matches, err := ignores.Match(paths)
+	answers := make([]bool, len(matches))
+	for i, m := range matches {
+		answers[i] = m.Ignored()
+	}
+	return answers, err
+}
+
+// Tracked implements [scan.Rules].
+func (j *judge) Tracked(repo, path string) (bool, error) {
+	j.mu.Lock()
+	list := j.tracked[repo]
+	if list == nil {
+		list = sync.OnceValues(func() ([]string, error) {
+			dir := j.repo.inWorkspace(repo)
+			files, err := gitexec.Project{Git: j.repo.cfg.Git, Dir: dir}.LsFiles(j.ctx)
+			if failure, ok := errors.AsType[*gitexec.Error](err); ok {
+				cause, _, _ := strings.Cut(failure.Stderr, "\n")
+				j.repo.warnf("git cannot list what %s tracks (%s), so files there that an ignore rule matches may be left out", dir, cause)
+			}
+			return files, err
+		})
+		j.tracked[repo] = list
+	}
+	j.mu.Unlock()
+	files, err := list()
+	if repo != "" {
+		path = path[len(repo)+1:]
+	}
+	if _, found := slices.BinarySearch(files, path); found {
+		return true, err
+	}
+	i, _ := slices.BinarySearch(files, path+"/")
+	return i < len(files) && scan.Within(files[i], path), err
+}
+
+// rulesOnDisk returns a folder's .gitignore, or nothing where git would read none.
+func (r *Repo) rulesOnDisk(folder string) ([]byte, error) {
+	path := r.inWorkspace(scan.Join(folder, scan.RuleFile))
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+		return nil, nil //nolint:nilerr // no file, no rules
+	}
+	text, _ := os.ReadFile(path) // git passes over one that it cannot read
+	return text, nil
+}
+
+func (r *Repo) projectExclude() string {
+	if r.project == nil {
+		return ""
+	}
+	return filepath.Join(r.project.Common, "info", "exclude")
+}
+
+func (r *Repo) writeExclude(text []byte) error {
+	path := filepath.Join(r.git.Dir, "info", "exclude")
+	if old, err := os.ReadFile(path); err == nil && bytes.Equal(old, text) {
+		return nil
+	}
+	if err := os.WriteFile(path, text, 0o600); err != nil {
+		return fmt.Errorf("cannot write the ignore rules: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,107 @@
+package shadow
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"cairn/gitexec"
+	"cairn/internal/scan"
+)
+
+// mirror lets git apply rules that are not the ones on disk. It is a throwaway
+// work tree with nothing but folders and .gitignore files, filled in as it is asked.
+type mirror struct {
+	scratch *scratch
+	tree    *os.Root
+	ignores *gitexec.Ignores
+	rulesOf func(folder string) ([]byte, error)
+	made    map[string]bool
+}
+
+func (r *Repo) newMirror(ctx context.Context, exclude []byte, rulesOf func(folder string) ([]byte, error)) (*mirror, error) {
+	sc, err := r.newScratch()
+	if err != nil {
+		return nil, err
+	}
+	m := &mirror{scratch: sc, rulesOf: rulesOf, made: map[string]bool{}}
+	sc.git.WorkTree = filepath.Join(sc.git.Dir, "mirror")
+	err = errors.Join(os.Mkdir(sc.git.WorkTree, 0o700), os.WriteFile(filepath.Join(sc.git.Dir, "info", "exclude"), exclude, 0o600))
+	if err == nil {
+		m.tree, err = os.OpenRoot(sc.git.WorkTree)
+	}
+	if err == nil {
+		m.ignores, err = sc.git.CheckIgnore(ctx)
+	}
+	if err != nil {
+		m.close()
+		return nil, err
+	}
+	return m, nil
+}
+
+func (m *mirror) close() {
+	if m == nil {
+		return
+	}
+	if m.ignores != nil {
+		m.ignores.Close()
+	}
+	if m.tree != nil {
+		_ = m.tree.Close()
+	}
+	m.scratch.remove()
+}
+
+func (m *mirror) ignored(questions []scan.Question) ([]bool, error) {
+	for _, q := range questions {
+		if err := m.prepare(q); err != nil {
+			return nil, err
+		}
+	}
+	return ask(m.ignores, questions)
+}
+
+func (m *mirror) match(q scan.Question) (gitexec.Match, error) {
+	if err := m.prepare(q); err != nil || q.Path == "" {
+		return gitexec.Match{}, err
+	}
+	matches, err := m.ignores.Match([]string{q.Path})
+	if err != nil {
+		return gitexec.Match{}, err
+	}
+	return matches[0], nil
+}
+
+func (m *mirror) prepare(q scan.Question) error {
+	if q.Folder {
+		return m.make(q.Path)
+	}
+	return m.make(scan.Parent(q.Path))
+}
+
+func (m *mirror) make(folder string) error {
+	if m.made[folder] {
+		return nil
+	}
+	m.made[folder] = true
+	if folder != "" {
+		if err := m.make(scan.Parent(folder)); err != nil {
+			return err
+		}
+		// A folder may itself be called .gitignore, where the rules have a file.
+		if err := m.tree.Mkdir(folder, 0o700); errors.Is(err, fs.ErrExist) || errors.Is(err, syscall.ENOTDIR) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+	rules, err := m.rulesOf(folder)
+	if err != nil || len(rules) == 0 {
+		return err
+	}
+	return m.tree.WriteFile(scan.Join(folder, scan.RuleFile), rules, 0o600)
+}

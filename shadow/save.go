@@ -1,0 +1,119 @@
+package shadow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"cairn/gitexec"
+	"cairn/internal/durable"
+	"cairn/internal/scan"
+)
+
+// SaveOptions describe a snapshot to take.
+type SaveOptions struct {
+	// Ref is the new ref that keeps the snapshot.
+	Ref     string
+	Message string
+	Time    time.Time
+	// Since is the snapshot that the returned changes start from.
+	Since Snapshot
+}
+
+// Save stores the state, and returns once it is on disk. A file that changed
+// after the scan is stored as it is now, and the state follows.
+func (s *State) Save(ctx context.Context, o SaveOptions) (Snapshot, []Change, error) {
+	r := s.repo
+	edits, _ := compare(s.storedView(), s) // states have no object to read
+	ref := filepath.Join(r.git.Dir, filepath.FromSlash(o.Ref))
+	written := []string{r.git.PackDir(), ref, filepath.Dir(ref)}
+	if _, err := os.Stat(filepath.Dir(ref)); err != nil {
+		for dir := filepath.Dir(ref); len(dir) > len(r.git.Dir); {
+			dir = filepath.Dir(dir)
+			written = append(written, dir)
+		}
+	}
+	if err := durable.Remove(ref + ".lock"); err != nil {
+		return Snapshot{}, nil, err
+	}
+	var id gitexec.ID
+	err := r.aside(s.root, edits, func() error {
+		return s.store(ctx, r.git, edits, func(im *gitexec.Import) (err error) {
+			id, err = s.commit(im, o)
+			return err
+		})
+	})
+	// This also gives back the space that a failed import took.
+	packs, tidyErr := r.tidyPacks(ctx)
+	if err = errors.Join(err, tidyErr); err == nil {
+		err = errors.Join(syncAll(written...), s.holds.flush(r))
+	}
+	if err != nil {
+		return Snapshot{}, nil, err
+	}
+	var step []Change
+	if since, err := s.viewOf(ctx, o.Since); err == nil { // damage to an older snapshot must not fail this one
+		edits, _ := compare(since, s)
+		step = changesWithMoves(edits)
+	}
+	s.remember(packs)
+	return Snapshot{ID: id, Content: s.Content()}, step, nil
+}
+
+// commit writes the two commits of a snapshot.
+func (s *State) commit(im *gitexec.Import, o SaveOptions) (gitexec.ID, error) {
+	leftOut := []byte{}
+	eachLeftOut(s.root, func(path string, e *scan.Entry) {
+		if e.State != scan.Repository && e.State != scan.Private {
+			leftOut = append(append(leftOut, path...), 0)
+		}
+	})
+	// With no time of its own, this commit is shared by all snapshots that agree on it.
+	_, _, err := im.Commit(gitexec.CommitOptions{Ref: o.Ref, Message: "Modes, folders and left-out paths\n", Changes: []gitexec.Change{
+		{Path: excludeFile, Mode: gitexec.ModeFile, Data: s.exclude},
+		{Path: layoutFile, Mode: gitexec.ModeFile, Data: s.layout().encode()},
+		{Path: leftOutFile, Mode: gitexec.ModeFile, Data: leftOut},
+	}})
+	if err != nil {
+		return gitexec.ID{}, err
+	}
+	stored := s.storedView()
+	edits, _ := compare(stored, s)
+	id, tree, err := im.Commit(gitexec.CommitOptions{Ref: o.Ref, Message: o.Message, Time: o.Time, Base: stored.root.Tree, Changes: treeChanges(edits)})
+	if err == nil && tree != treeOrEmpty(s.root.Tree) {
+		_ = durable.Remove(s.repo.cachePath())
+		err = fmt.Errorf("git stored the tree %s where the scan found %s; the stat cache was dropped, so try again", tree, s.root.Tree)
+	}
+	return id, err
+}
+
+func treeOrEmpty(id gitexec.ID) gitexec.ID {
+	if id.IsZero() {
+		return emptyTree()
+	}
+	return id
+}
+
+// treeChanges returns what the edits do to a git tree.
+func treeChanges(edits []edit) []gitexec.Change {
+	var deleted, set []gitexec.Change
+	for _, e := range edits {
+		switch {
+		case e.to.isLeaf():
+			set = append(set, gitexec.Change{Path: e.path, Mode: e.to.mode.Git(), ID: e.to.id})
+		case e.from.isLeaf():
+			deleted = append(deleted, gitexec.Change{Path: e.path})
+		}
+	}
+	return append(deleted, set...)
+}
+
+// HasLooseRef reports whether a ref was written since refs were last packed. A
+// save that was killed before it could be recorded leaves such a ref.
+func (r *Repo) HasLooseRef(ref string) bool {
+	_, err := os.Lstat(filepath.Join(r.git.Dir, filepath.FromSlash(ref)))
+	return err == nil
+}
