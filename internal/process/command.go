@@ -1,0 +1,82 @@
+package process
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"os/signal"
+	"syscall"
+	"time"
+)
+
+// The statuses that env gives a command that it cannot start.
+const (
+	StatusCannotRun = 126
+	StatusNotFound  = 127
+)
+
+// Ended is how a command ended.
+type Ended struct {
+	// Status is the exit status, or 128 plus the signal that killed the command.
+	Status int
+	Took   time.Duration
+	// Interrupted is set if this process was told to stop meanwhile, and CtrlC if the terminal did that.
+	Interrupted, CtrlC bool
+	// Err says why the command did not start.
+	Err error
+}
+
+// Run runs a user's command in this process's place: with its streams,
+// terminal, other descriptors and signals. env is added to the environment.
+func Run(dir string, argv, env []string) Ended {
+	signals := make(chan os.Signal, 8)
+	for _, sig := range relayed() {
+		if !signal.Ignored(sig) { // the command inherits that, as under nohup
+			signal.Notify(signals, sig)
+		}
+	}
+	defer signal.Stop(signals)
+	began := time.Now()
+	cmd, err := start(dir, argv, env)
+	if errors.Is(err, syscall.ENOEXEC) { // a script without #! is the shell's, as execvp has it
+		cmd, err = start(dir, append([]string{"/bin/sh", cmd.Path}, argv[1:]...), env)
+	}
+	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+		return Ended{Status: StatusNotFound, Err: fmt.Errorf("cannot run %q: no such command; check its name and PATH", argv[0])}
+	} else if err != nil {
+		return Ended{Status: StatusCannotRun, Err: fmt.Errorf("cannot run %q (%w); check that it is an executable file", argv[0], err)}
+	}
+	done := make(chan struct{})
+	go func() {
+		_ = cmd.Wait() // the state has the outcome
+		close(done)
+	}()
+	var ended Ended
+	for {
+		select {
+		case sig := <-signals:
+			ended.Interrupted = ended.Interrupted || interrupts(sig)
+			if !fromKeyboard(sig) {
+				_ = cmd.Process.Signal(sig) // it may just have ended
+			}
+		case <-done:
+			ended.Status, ended.Took = statusOf(cmd.ProcessState), time.Since(began)
+			ended.CtrlC = ended.Status == 128+int(syscall.SIGINT) && fromKeyboard(os.Interrupt) && !cmd.ProcessState.Exited()
+			ended.Interrupted = ended.Interrupted || len(signals) > 0 && interrupts(<-signals)
+			return ended
+		}
+	}
+}
+
+func start(dir string, argv, env []string) (*exec.Cmd, error) {
+	cmd := exec.Command(argv[0], argv[1:]...) // signals are passed on, not turned into a kill
+	if errors.Is(cmd.Err, exec.ErrDot) {
+		cmd.Err = nil // the user's own PATH says so
+	}
+	cmd.Dir = dir
+	cmd.Env = append(cmd.Environ(), env...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	return cmd, cmd.Start()
+}

@@ -1,0 +1,72 @@
+//go:build unix
+
+package process
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"os/signal"
+	"strconv"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+func detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
+
+// Shell returns a run of a command line by the system's shell.
+func Shell(ctx context.Context, line string) *exec.Cmd {
+	return exec.CommandContext(ctx, "/bin/sh", "-c", line)
+}
+
+// Background makes this process yield to others, and closes the descriptors
+// that it inherited: make waits until everyone has let go of its pipes.
+func Background() {
+	_ = unix.Setpriority(unix.PRIO_PROCESS, 0, 10)
+	entries, _ := os.ReadDir("/dev/fd")
+	for _, e := range entries {
+		if fd, err := strconv.Atoi(e.Name()); err == nil && fd > 2 {
+			// Go's own descriptors all close on exec.
+			if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0); err == nil && flags&unix.FD_CLOEXEC == 0 {
+				_ = unix.Close(fd)
+			}
+		}
+	}
+}
+
+func relayed() []os.Signal {
+	return []os.Signal{unix.SIGINT, unix.SIGTERM, unix.SIGHUP, unix.SIGQUIT, unix.SIGUSR1, unix.SIGUSR2}
+}
+
+func interrupts(sig os.Signal) bool { return sig != unix.SIGUSR1 && sig != unix.SIGUSR2 }
+
+// fromKeyboard reports whether the terminal sent the signal to the whole job, the command included.
+func fromKeyboard(sig os.Signal) bool {
+	if sig != unix.SIGINT && sig != unix.SIGQUIT {
+		return false
+	}
+	tty, err := os.Open("/dev/tty")
+	if err != nil {
+		return false
+	}
+	defer func() { _ = tty.Close() }()
+	foreground, err := unix.IoctlGetInt(int(tty.Fd()), unix.TIOCGPGRP)
+	own, _ := unix.Getpgid(0)
+	return err == nil && foreground == own
+}
+
+func statusOf(state *os.ProcessState) int {
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return state.ExitCode()
+}
+
+// DieOfInterrupt ends this process as Ctrl-C would, which tells a shell to stop its script or loop too.
+func DieOfInterrupt() {
+	signal.Reset(unix.SIGINT)
+	_ = unix.Kill(os.Getpid(), unix.SIGINT)
+	time.Sleep(time.Second)
+}

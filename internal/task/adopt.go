@@ -1,0 +1,58 @@
+package task
+
+import (
+	"cmp"
+	"slices"
+
+	"cairn/gitexec"
+	"cairn/ledger"
+)
+
+// adopt gives a ledger line to each whole checkpoint that has a ref and no line, and deletes the other refs.
+func (d *doctor) adopt(strays []gitexec.Ref) error {
+	slices.SortFunc(strays, func(a, b gitexec.Ref) int {
+		taskA, numberA, _ := parseRef(a.Name)
+		taskB, numberB, _ := parseRef(b.Name)
+		return cmp.Or(cmp.Compare(taskA, taskB), cmp.Compare(numberA, numberB))
+	})
+	ids := make([]gitexec.ID, len(strays))
+	for i, ref := range strays {
+		ids[i] = ref.ID
+	}
+	lacking, err := d.incomplete(ids)
+	if err != nil {
+		return err
+	}
+	var events []ledger.Event
+	var broken []gitexec.Ref
+	for _, ref := range strays {
+		if lacking[ref.ID] {
+			broken = append(broken, gitexec.Ref{Name: ref.Name})
+			continue
+		}
+		snapshot, taken, err := d.repo.Describe(d.ctx, ref.ID)
+		if err != nil {
+			return err
+		}
+		task, number, _ := parseRef(ref.Name)
+		c := &ledger.Checkpoint{
+			OfTask: ledger.OfTask{Task: task}, ID: ledger.CheckpointID(ref.ID.String()), Number: number,
+			Cause: ledger.CauseSave, Message: "Recovered by a repair", Content: string(snapshot.Content),
+		}
+		if info := d.book.task(task); number == 0 {
+			c.Cause = ledger.CauseInitial
+		} else if info != nil && number < info.Next {
+			c.Cause = ledger.CauseSafety // its line comes last, but it is not the latest
+		}
+		e := d.event("", c)
+		e.Time, e.Head, e.Branch = taken, ledger.NoHead, ledger.NoBranch
+		events = append(events, e)
+	}
+	if len(events) > 0 {
+		d.report("store", LevelRepaired, "", "%d checkpoints had no ledger line; they are back in their tasks' timelines", len(events))
+		if err := d.book.append(events...); err != nil {
+			return err
+		}
+	}
+	return d.repo.SetRefs(d.ctx, broken)
+}

@@ -1,0 +1,55 @@
+package task
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"cairn/excludes"
+)
+
+// Rules are the ignore rules in force, weakest first.
+type Rules struct {
+	Rules []excludes.Rule `json:"rules"`
+}
+
+// Rules lists the rules that hold throughout the workspace: all but those of .gitignore files in subfolders.
+func (s *Service) Rules() (Rules, error) {
+	repo, _ := s.repoOf(s.ws) // no git is needed
+	rules, err := repo.Rules()
+	if err != nil {
+		return Rules{}, err
+	}
+	path := filepath.Join(s.ws.Root, ".gitignore")
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+		return Rules{rules}, nil //nolint:nilerr // git reads no rules from it either
+	}
+	own, err := excludes.Read(path, ".gitignore")
+	return Rules{append(rules, own...)}, err
+}
+
+// Verdict says whether a path is left out of checkpoints, and why.
+type Verdict struct {
+	Path
+	Excluded bool           `json:"excluded"`
+	Rule     *excludes.Rule `json:"rule"`
+	Note     string         `json:"note,omitempty"`
+}
+
+// Verdicts has one verdict per path.
+type Verdicts struct {
+	Paths []Verdict `json:"paths"`
+}
+
+// CheckPaths judges paths that are relative to the workspace.
+func (s *Service) CheckPaths(ctx context.Context, paths []string) (out Verdicts, err error) {
+	repo, err := s.repoOf(s.ws)
+	if err != nil {
+		return out, err
+	}
+	verdicts, err := repo.Explain(ctx, paths)
+	for _, v := range verdicts {
+		out.Paths = append(out.Paths, Verdict{PathOf(v.Path), v.LeftOut, v.Rule, v.Note})
+	}
+	return out, err
+}

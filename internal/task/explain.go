@@ -1,0 +1,76 @@
+package task
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"cairn/gitexec"
+	"cairn/internal/fault"
+	"cairn/shadow"
+)
+
+// explain gives a failure from beneath its code and its next step.
+func (s *Service) explain(err error) error {
+	if _, explained := errors.AsType[*fault.Error](err); err == nil || explained {
+		return err
+	}
+	if e, ok := errors.AsType[*shadow.RefusedError](err); ok {
+		return fault.Refused.Errorf("%w. Nothing was changed; deal with that path and try again, or restore other paths with '-- PATH'", e)
+	}
+	if e, ok := errors.AsType[*shadow.ConflictError](err); ok {
+		return fault.Refused.Errorf("later edits conflict with that step in %s. Nothing was changed; 'cairn show' has the step, to take it out by hand", quoteAll(e.Paths))
+	}
+	if e, ok := errors.AsType[*shadow.LimitError](err); ok {
+		return s.explainLimit(e)
+	}
+	if e, ok := errors.AsType[*shadow.DamageError](err); ok {
+		return fault.Failed.Errorf("the store is damaged: %w. Nothing was changed; run 'cairn doctor --repair'", e)
+	}
+	if errors.Is(err, shadow.ErrChanged) {
+		return fault.Refused.Errorf("%w, so it could not be saved first. Nothing was changed; stop the program that writes to it and try again", err)
+	}
+	return withAdvice(err)
+}
+
+func withAdvice(err error) error {
+	text := err.Error()
+	switch _, fromGit := errors.AsType[*gitexec.Error](err); {
+	case strings.Contains(strings.ToLower(text), "no space left"), strings.Contains(strings.ToLower(text), "quota exceeded"), strings.Contains(text, "Out of diskspace"):
+		return fmt.Errorf("the disk is full (%w); free some space and try again. Earlier checkpoints are safe", err)
+	case fromGit:
+		return fmt.Errorf("%w; 'cairn doctor' checks the store", err)
+	case errors.Is(err, os.ErrPermission):
+		return fmt.Errorf("%w; check that path's owner and permissions", err)
+	}
+	return err
+}
+
+func quoteAll(paths []string) string {
+	quoted := make([]string, len(paths))
+	for i, path := range paths {
+		quoted[i] = fmt.Sprintf("%q", path)
+	}
+	return strings.Join(quoted, ", ")
+}
+
+func (s *Service) explainLimit(e *shadow.LimitError) error {
+	settings := s.Config()
+	limit, key := humanize.IBytes(uint64(settings.MaxSaveSize))+" of new files", "max-save-size"
+	if e.TooMany {
+		limit, key = humanize.Comma(settings.MaxFiles)+" new files", "max-files"
+	}
+	var largest strings.Builder
+	for _, u := range e.Largest {
+		name := fmt.Sprintf("%q", u.Path+"/")
+		if u.Path == "" {
+			name = "the top folder itself"
+		}
+		fmt.Fprintf(&largest, "\n  %s: at least %s files, %s", name, humanize.Comma(u.Files), humanize.IBytes(uint64(u.Bytes)))
+	}
+	return fault.Refused.Errorf("%s holds more than %s, so nothing was saved. The largest folders:%s\n"+
+		"List what need not be saved in .cairnignore, or lift the limit with 'cairn config set %s 0'", s.ws.Root, limit, &largest, key)
+}

@@ -1,0 +1,73 @@
+package task
+
+import (
+	"bytes"
+	"context"
+	"strings"
+	"time"
+
+	"cairn/internal/fault"
+	"cairn/ledger"
+)
+
+// HistoryRequest filters the ledger. Zero fields let everything through.
+type HistoryRequest struct {
+	// Event is an event's name, or its part before a dot.
+	Event   string
+	Episode ledger.EpisodeID
+	Since   time.Time
+	// Limit keeps only the last so many.
+	Limit int
+}
+
+// History calls each for the ledger's lines that pass the filters, oldest first.
+func (s *Service) History(ctx context.Context, r HistoryRequest, each func(ledger.Line) error) error {
+	return s.read(ctx, func(t *txn) error {
+		if r.Episode != "" && t.book.episodeNamed(r.Episode) == nil {
+			return errNoEpisode(r.Episode)
+		}
+		var task ledger.TaskID
+		if t.options.Task != "" {
+			info, err := t.activeTask()
+			if err != nil {
+				return err
+			}
+			task = info.ID
+		}
+		var last []ledger.Line
+		for line, err := range t.book.lines() {
+			if err != nil {
+				return err
+			}
+			name := string(line.Body.Event())
+			if r.Event != "" && name != r.Event && !strings.HasPrefix(name, r.Event+".") ||
+				r.Episode != "" && episodeOf(line) != r.Episode || task != "" && line.Task() != task || line.Time.Before(r.Since) {
+				continue
+			}
+			if r.Limit > 0 {
+				line.Raw = bytes.Clone(line.Raw)
+				last = append(last[max(len(last)+1-r.Limit, 0):], line)
+			} else if err := each(line); err != nil {
+				return err
+			}
+		}
+		for _, line := range last {
+			if err := each(line); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// episodeOf counts a derivation to the episode that it is of, whenever it ran.
+func episodeOf(line ledger.Line) ledger.EpisodeID {
+	if b, ok := line.Body.(*ledger.KnowledgeDerived); ok {
+		return b.Episode
+	}
+	return line.Episode
+}
+
+func errNoEpisode(id ledger.EpisodeID) error {
+	return fault.NotFound.Errorf("there is no episode %q; 'cairn history --event session.started' lists the episodes", id)
+}

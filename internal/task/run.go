@@ -1,0 +1,151 @@
+package task
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"cairn/internal/process"
+	"cairn/ledger"
+	"cairn/shadow"
+)
+
+// StatusCairnFailed is the exit status of a run in which cairn itself failed or refused.
+const StatusCairnFailed = 125
+
+// RunRequest asks for a command between two checkpoints.
+type RunRequest struct {
+	Command []string
+	Message string
+	// Rollback takes the command's changes back if it fails or is interrupted.
+	Rollback bool
+}
+
+// Ran is the outcome of a run.
+type Ran struct {
+	// Before and After are "" if automatic checkpoints are off.
+	Before ledger.CheckpointID `json:"before"`
+	After  ledger.CheckpointID `json:"after"`
+	// Exit is the command's status, or [StatusCairnFailed] if it never got to run.
+	Exit       int           `json:"exit"`
+	RolledBack bool          `json:"rolled_back"`
+	Task       ledger.TaskID `json:"task"`
+	Skipped    []Skipped     `json:"skipped"`
+	// Rollback has the details, if there was something to take back.
+	Rollback *Restored `json:"rollback,omitempty"`
+
+	Ended process.Ended `json:"-"`
+}
+
+// Run runs a command without holding the lock. An error is cairn's own, never the command's.
+func (s *Service) Run(ctx context.Context, r RunRequest) (Ran, error) {
+	ran := Ran{Exit: StatusCairnFailed, Skipped: []Skipped{}}
+	if err := checkText("message", r.Message, MaxText); err != nil {
+		return ran, err
+	}
+	saves := r.Rollback || s.Config().Enabled
+	line := strings.ToValidUTF8(shellLine(r.Command), "\ufffd")
+	var live *liveRun
+	var before Saved
+	if saves || s.ws.Known() {
+		err := s.write(ctx, accessOf(saves), func(t *txn) (err error) {
+			if saves {
+				if before, ran.Task, err = t.beforeRun(line); err != nil {
+					return err
+				}
+			}
+			live, err = t.announceRun(line, ran.Task, before.ID)
+			return err
+		})
+		defer live.close()
+		if err = cmp.Or(err, context.Cause(ctx)); err != nil && saves {
+			return ran, fmt.Errorf("the command was not run, because the checkpoint before it failed: %w", err)
+		}
+	}
+	ran.Ended = process.Run(s.options.Dir, r.Command, live.environment())
+	ran.Before, ran.Exit = before.ID, ran.Ended.Status
+	if !saves {
+		return ran, nil
+	}
+	// What was meant for the command must not stop the checkpoint after it; a further signal may.
+	ctx, stop := signal.NotifyContext(context.WithoutCancel(ctx), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	return ran, s.write(ctx, usesGit, func(t *txn) error { return t.afterRun(r, line, before, live, &ran) })
+}
+
+func accessOf(saves bool) access {
+	if saves {
+		return creates | usesGit
+	}
+	return 0
+}
+
+func (t *txn) beforeRun(line string) (Saved, ledger.TaskID, error) {
+	info := t.book.task(t.enclosingRun().Task)
+	if info == nil || info.Deleted || t.options.Task != "" {
+		var err error
+		if info, err = t.openTask(); err != nil {
+			return Saved{}, "", err
+		}
+	}
+	saved, err := t.checkpoint(info, request{cause: ledger.CauseRun, SaveRequest: SaveRequest{Message: "Before " + headline(line, 100)}})
+	if info == nil {
+		return saved, saved.Task, err
+	}
+	return saved, info.ID, err
+}
+
+func (t *txn) afterRun(r RunRequest, line string, before Saved, live *liveRun, ran *Ran) error {
+	info := t.book.task(ran.Task)
+	if info == nil || info.Deleted {
+		return fmt.Errorf("task %s was deleted while the command ran, so nothing was saved after it; 'cairn save' saves the workspace", ran.Task)
+	}
+	err := t.record(&ledger.CommandRan{OfTask: ledger.OfTask{Task: info.ID}, Command: line, Exit: ran.Exit, Seconds: seconds(ran.Ended.Took), Before: before.ID})
+	if err != nil {
+		return err
+	}
+	rollback := r.Rollback && (ran.Exit != 0 || ran.Ended.Interrupted)
+	state, err := t.repo.Scan(t.ctx, shadow.ScanOptions{Thorough: rollback})
+	if err != nil {
+		return err
+	}
+	changed := !matches(state, before.base)
+	var refusal error
+	if rollback && changed {
+		if refusal = t.rollBack(info, before, live, ran); refusal == nil {
+			ran.Skipped = skippedOf(state)
+			live.finish(false)
+			return nil
+		} else if t.book.Interrupted != nil {
+			return refusal
+		}
+		state = nil
+	}
+	after, err := t.checkpoint(info, request{cause: ledger.CauseRun, state: state, SaveRequest: SaveRequest{Message: cmp.Or(r.Message, "After "+headline(line, 100))}})
+	if err == nil {
+		ran.After, ran.Skipped, ran.RolledBack = after.ID, after.Skipped, rollback && !changed
+	}
+	live.finish(changed)
+	return errors.Join(refusal, err)
+}
+
+func (t *txn) rollBack(info *taskInfo, before Saved, live *liveRun, ran *Ran) error {
+	if err := live.refuseOverlap(before.ID); err != nil {
+		return err
+	}
+	target, tl, err := t.resolve(string(before.ID))
+	if err != nil {
+		return err
+	}
+	restored, err := t.change(operation{action: ledger.ActionRollback, target: target, from: tl, in: info})
+	if err != nil {
+		return fmt.Errorf("the command's changes were not rolled back: %w", t.explain(err))
+	}
+	ran.After, ran.RolledBack, ran.Rollback = restored.Safety, true, &restored
+	return nil
+}

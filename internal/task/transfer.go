@@ -1,0 +1,189 @@
+package task
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"cairn/gitexec"
+	"cairn/internal/fault"
+	"cairn/ledger"
+	"cairn/shadow"
+)
+
+// manifestHead begins an export's manifest. The task's ledger lines follow it.
+const manifestHead = "cairn task 1\n"
+
+// Transferred is a task that was exported or imported.
+type Transferred struct {
+	Task        ledger.TaskID `json:"task"`
+	Title       string        `json:"title"`
+	Checkpoints int           `json:"checkpoints"`
+	// Rewound counts the rewound entries that travel with it.
+	Rewound int    `json:"rewound"`
+	File    string `json:"file"`
+}
+
+// portable returns a line as it may travel, and false for one that must not. An
+// import passes every line through it again, so nothing in a file can name a
+// path of this machine, or reach into its other tasks or its undo.
+func portable(e ledger.Event) (ledger.Event, bool) {
+	e.Episode = ""
+	switch b := e.Body.(type) {
+	case *ledger.TaskStarted:
+		e.Body = &ledger.TaskStarted{OfTask: b.OfTask, Title: headline(b.Title, maxTitle), Background: true, Imported: true}
+	case *ledger.Checkpoint:
+		c := *b
+		c.Transcript, e.Body = nil, &c
+	case *ledger.RestoreFinished, *ledger.CheckpointMarked, *ledger.TaskFinished, *ledger.TaskRewound, *ledger.TaskUnwound, *ledger.TaskPurged,
+		*ledger.MessageAdded, *ledger.DecisionRecorded, *ledger.QuestionOpened, *ledger.QuestionResolved, *ledger.CommandRan:
+	default:
+		return e, false
+	}
+	return e, true
+}
+
+// Export streams a task, with its checkpoints and timeline, as a git bundle.
+func (s *Service) Export(ctx context.Context, id ledger.TaskID, w io.Writer) (out Transferred, err error) {
+	err = s.write(ctx, usesGit, func(t *txn) error {
+		info, err := t.findTask(string(id))
+		if err != nil {
+			return err
+		}
+		tl, err := t.book.timeline(info)
+		if err != nil {
+			return err
+		}
+		events := []ledger.Event{t.event("", &ledger.TaskStarted{OfTask: ledger.OfTask{Task: info.ID}, Title: info.Title})}
+		events[0].Time = info.Started
+		var refs []gitexec.Ref
+		for i, line := range tl.lines {
+			switch b := line.Body.(type) {
+			case *ledger.TaskStarted:
+				continue
+			case *ledger.Checkpoint:
+				if c := tl.byID[b.ID]; c == nil || c.dropped != "" {
+					continue
+				}
+				refs = append(refs, gitexec.Ref{Name: refOf(info.ID, b.Number), ID: objectID(b.ID)})
+			}
+			if events = append(events, line.Event); tl.rewound[i] {
+				out.Rewound++
+			}
+		}
+		manifest := []byte(manifestHead)
+		for _, e := range events {
+			if e, ok := portable(e); ok {
+				raw, err := ledger.Encode(e)
+				if err != nil {
+					return err
+				}
+				manifest = append(manifest, raw...)
+			}
+		}
+		out.Task, out.Title, out.Checkpoints = info.ID, info.Title, len(refs)
+		return t.repo.Export(ctx, w, refs, manifest)
+	})
+	return out, err
+}
+
+// Import adds an exported task. It changes no file, and leaves the active task as it is.
+func (s *Service) Import(ctx context.Context, from io.Reader) (out Transferred, err error) {
+	err = s.write(ctx, creates|usesGit, func(t *txn) error {
+		err := t.importTask(from, &out)
+		if errors.Is(err, shadow.ErrBadBundle) {
+			return fault.Refused.Errorf("the file is %w. Nothing was imported; make it again with 'cairn task export'", err)
+		}
+		return err
+	})
+	return out, err
+}
+
+func (t *txn) importTask(from io.Reader, out *Transferred) error {
+	bundle, err := t.repo.OpenBundle(t.ctx, from)
+	if err != nil {
+		return err
+	}
+	defer bundle.Close()
+	events, checkpoints, err := readManifest(bundle.Manifest)
+	if err != nil {
+		return fmt.Errorf("%w (%w)", shadow.ErrBadBundle, err)
+	}
+	id := events[0].Task()
+	if old := t.book.task(id); old != nil {
+		return fault.Refused.Errorf("task %s is already in this workspace; to replace it, run 'cairn task delete %s' and 'cairn gc' first", id, id)
+	}
+	var ids []gitexec.ID
+	var refs []gitexec.Ref
+	for _, c := range checkpoints {
+		ids, refs = append(ids, objectID(c.ID)), append(refs, gitexec.Ref{Name: refOf(id, c.Number), ID: objectID(c.ID)})
+	}
+	snapshots, err := bundle.Check(t.ctx, ids)
+	if err != nil {
+		return err
+	}
+	bases := map[ledger.CheckpointID]ledger.Base{}
+	for i, c := range checkpoints {
+		c.Content = string(snapshots[i].Content) // a false one would make a save pass for done
+		bases[c.ID] = baseOf(c)
+	}
+	for _, e := range events {
+		if b, ok := e.Body.(*ledger.RestoreFinished); ok {
+			b.Base = bases[b.Base.ID]
+		}
+	}
+	if err := bundle.Accept(t.ctx, refs); err != nil {
+		return err
+	}
+	if err := t.book.append(events...); err != nil {
+		return err
+	}
+	*out = Transferred{Task: id, Title: t.book.task(id).Title, Checkpoints: len(checkpoints)}
+	for _, rewound := range ledger.Rewound(events) {
+		if rewound {
+			out.Rewound++
+		}
+	}
+	return nil
+}
+
+// readManifest returns the lines of one task, its start first, and the checkpoints among them.
+func readManifest(manifest []byte) (events []ledger.Event, checkpoints []*ledger.Checkpoint, err error) {
+	lines, ok := bytes.CutPrefix(manifest, []byte(manifestHead))
+	if !ok {
+		return nil, nil, errors.New("its manifest is not of a version that this cairn knows")
+	}
+	numbers, ids := map[int]bool{}, map[ledger.CheckpointID]bool{}
+	for line, err := range ledger.Scan(bytes.NewReader(lines)) {
+		if err != nil {
+			return nil, nil, err
+		}
+		e, ok := portable(line.Event)
+		if !ok {
+			continue
+		}
+		if _, starts := e.Body.(*ledger.TaskStarted); starts != (len(events) == 0) || !wellFormed(e.Task()) || !starts && e.Task() != events[0].Task() {
+			return nil, nil, errors.New("its lines are not those of one task")
+		}
+		if c, ok := e.Body.(*ledger.Checkpoint); ok {
+			if string(c.ID) != objectID(c.ID).String() || objectID(c.ID).IsZero() || c.Number < 0 || c.Number > 1<<30 || numbers[c.Number] || ids[c.ID] {
+				return nil, nil, fmt.Errorf("checkpoint %d is malformed", c.Number)
+			}
+			numbers[c.Number], ids[c.ID], checkpoints = true, true, append(checkpoints, c)
+		}
+		events = append(events, e)
+	}
+	if len(events) == 0 {
+		return nil, nil, errors.New("it holds no task")
+	}
+	return events, checkpoints, nil
+}
+
+// wellFormed reports whether an id is safe in a ref's name and a path.
+func wellFormed(id ledger.TaskID) bool {
+	rest, ok := strings.CutPrefix(string(id), "t-")
+	return ok && len(rest) == len("20060102150405-abcd") && strings.Trim(rest, "0123456789abcdef-") == ""
+}

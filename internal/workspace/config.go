@@ -1,0 +1,185 @@
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"cairn/internal/durable"
+	"cairn/internal/fault"
+	"cairn/internal/textfile"
+)
+
+const settingsFile = "config.toml"
+
+// Source says where a setting's value comes from.
+type Source string
+
+// The sources of a value, weakest first.
+const (
+	FromDefault     Source = "default"
+	FromGlobal      Source = "global"
+	FromWorkspace   Source = "workspace"
+	FromEnvironment Source = "environment"
+	FromFlag        Source = "flag"
+)
+
+// Value is one setting as it is in force.
+type Value struct {
+	Key    Key    `json:"key"`
+	Value  string `json:"value"`
+	Source Source `json:"source"`
+	Help   string `json:"help"`
+}
+
+// File is a TOML file of settings, which may not exist.
+type File string
+
+// Settings returns the file of the global settings.
+func (h Home) Settings() File { return File(filepath.Join(string(h), settingsFile)) }
+
+// Settings returns the file of the workspace's settings.
+func (w Workspace) Settings() File { return File(w.Path(settingsFile)) }
+
+// Config is the outcome of all sources.
+type Config struct {
+	Settings
+	Values []Value
+	// Warnings name the keys that no setting has.
+	Warnings []string
+}
+
+// Load combines the defaults, the files (own may be ""), the environment and the flags.
+func Load(global, own File, flags map[Key]string) (Config, error) {
+	var c Config
+	type layer struct {
+		source Source
+		file   File
+		values map[Key]string
+	}
+	layers := []layer{{source: FromGlobal, file: global}, {source: FromWorkspace, file: own}}
+	for i, l := range layers {
+		text, err := l.file.read()
+		if err == nil {
+			layers[i].values, err = l.file.parse(text)
+		}
+		if err != nil {
+			return c, err
+		}
+		for key := range layers[i].values {
+			if _, err := Define(key); err != nil {
+				c.Warnings = append(c.Warnings, fmt.Sprintf("%s: %v", l.file, err))
+			}
+		}
+	}
+	for _, d := range Definitions() {
+		v, where := Value{Key: d.Key, Value: d.Default, Source: FromDefault, Help: d.Help}, ""
+		for _, l := range layers {
+			if text, ok := l.values[d.Key]; ok {
+				v.Value, v.Source, where = text, l.source, fmt.Sprintf("%s in %s", d.Key, l.file)
+			}
+		}
+		if text := os.Getenv(d.Env()); text != "" {
+			v.Value, v.Source, where = text, FromEnvironment, d.Env()
+		}
+		if text := flags[d.Key]; text != "" {
+			v.Value, v.Source, where = text, FromFlag, "--"+string(d.Key)
+		}
+		if err := d.parse(&c.Settings, strings.TrimSpace(v.Value)); err != nil {
+			return c, fault.Usage.Errorf("%s cannot be %q; %w", where, v.Value, err)
+		}
+		c.Values = append(c.Values, v)
+	}
+	return c, nil
+}
+
+func (f File) read() (string, error) {
+	text, err := textfile.Read(string(f))
+	if f == "" || errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return text, err
+}
+
+func (f File) parse(text string) (map[Key]string, error) {
+	if text == "" {
+		return nil, nil
+	}
+	var decoded map[string]any
+	if err := toml.Unmarshal([]byte(text), &decoded); err != nil {
+		place := string(f)
+		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
+			line, _ := syntax.Position()
+			place = fmt.Sprintf("%s, line %d,", f, line)
+		}
+		return nil, fault.Usage.Errorf(`%s is not valid TOML (%w); write each setting as key = "value"`, place, err)
+	}
+	values := map[Key]string{}
+	for key, value := range decoded {
+		values[Key(key)] = fmt.Sprint(value)
+	}
+	return values, nil
+}
+
+// Set writes one setting, and keeps the file's other lines and comments.
+func (f File) Set(key Key, value string) error {
+	d, err := Define(key)
+	if err != nil {
+		return err
+	}
+	if err := d.parse(new(Settings), value); err != nil {
+		return fault.Usage.Errorf("%s cannot be %q; %w", key, value, err)
+	}
+	literal := strconv.Quote(value)
+	if n, err := strconv.ParseInt(value, 10, 64); err == nil {
+		literal = strconv.FormatInt(n, 10)
+	} else if value == "true" || value == "false" {
+		literal = value
+	}
+	return f.replace(key, fmt.Sprintf("%s = %s\n", key, literal))
+}
+
+// Unset removes one setting.
+func (f File) Unset(key Key) error {
+	if _, err := Define(key); err != nil {
+		return err
+	}
+	return f.replace(key, "")
+}
+
+func (f File) replace(key Key, with string) error {
+	old, err := f.read()
+	if err != nil {
+		return err
+	}
+	var text strings.Builder
+	for line := range strings.Lines(old) {
+		name, _, _ := strings.Cut(line, "=")
+		ours := Key(strings.Trim(name, " \t\"'")) == key
+		if ours || strings.HasPrefix(strings.TrimSpace(line), "[") { // a key must come before any table
+			text.WriteString(with)
+			with = ""
+		}
+		if !ours {
+			text.WriteString(strings.TrimSuffix(line, "\n") + "\n")
+		}
+	}
+	text.WriteString(with)
+	if _, err := f.parse(text.String()); err != nil || text.String() == old {
+		return err
+	}
+	path, err := Resolve(string(f))
+	if err == nil {
+		err = os.MkdirAll(filepath.Dir(path), 0o700)
+	}
+	if err != nil {
+		return err
+	}
+	return durable.WriteFile(path, []byte(text.String()), 0o600)
+}

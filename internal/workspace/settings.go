@@ -1,0 +1,135 @@
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"cairn/internal/fault"
+)
+
+// Settings are the values in force.
+type Settings struct {
+	Enabled bool
+	// InPlace is true if nested repositories are never renamed.
+	InPlace bool
+	// Color is "auto", "always" or "never".
+	Color                              string
+	MaxFileSize, MaxFiles, MaxSaveSize int64
+	LockTimeout                        time.Duration
+	// OlderThan and MaxSize are gc's rules. Zero is no rule.
+	OlderThan time.Duration
+	MaxSize   int64
+}
+
+// Key is a setting's name.
+type Key string
+
+// Definition describes a setting.
+type Definition struct {
+	Key           Key
+	Default, Help string
+	parse         func(s *Settings, text string) error
+}
+
+// Env returns the environment variable for the setting.
+func (d Definition) Env() string {
+	return "CAIRN_" + strings.ToUpper(strings.ReplaceAll(string(d.Key), "-", "_"))
+}
+
+// Definitions lists every setting.
+func Definitions() []Definition {
+	return []Definition{
+		{"enabled", "true", "Automatic checkpoints by run, watch and hooks", func(s *Settings, text string) error {
+			yes, no := []string{"true", "yes", "on", "1"}, []string{"false", "no", "off", "0"}
+			if s.Enabled = slices.Contains(yes, strings.ToLower(text)); !s.Enabled && !slices.Contains(no, strings.ToLower(text)) {
+				return errors.New("use true or false")
+			}
+			return nil
+		}},
+		{"nested", "rename", "Nested repositories: rename or in-place", func(s *Settings, text string) error {
+			s.InPlace = text == "in-place"
+			return oneOf(text, "rename", "in-place")
+		}},
+		{"max-file-size", "100MiB", "Larger files are skipped", func(s *Settings, text string) (err error) {
+			s.MaxFileSize, err = ParseSize(text)
+			return err
+		}},
+		{"max-files", "1000000", "New files that one save may add", func(s *Settings, text string) (err error) {
+			if s.MaxFiles, err = strconv.ParseInt(text, 10, 64); err != nil || s.MaxFiles < 0 {
+				return errors.New("use a whole number, or 0 for no limit")
+			}
+			return nil
+		}},
+		{"max-save-size", "20GiB", "Bytes of new files that one save may add", func(s *Settings, text string) (err error) {
+			s.MaxSaveSize, err = ParseSize(text)
+			return err
+		}},
+		{"older-than", "0", "gc deletes checkpoints older than this", func(s *Settings, text string) (err error) {
+			s.OlderThan, err = ParseDuration(text)
+			return err
+		}},
+		{"max-size", "0", "gc deletes the oldest checkpoints until the store fits", func(s *Settings, text string) (err error) {
+			s.MaxSize, err = ParseSize(text)
+			return err
+		}},
+		{"lock-timeout", "10m", "How long to wait for another cairn", func(s *Settings, text string) (err error) {
+			s.LockTimeout, err = ParseDuration(text)
+			return err
+		}},
+		{"color", "auto", "Colour: auto, always or never", func(s *Settings, text string) error {
+			s.Color = text
+			return oneOf(text, "auto", "always", "never")
+		}},
+	}
+}
+
+func oneOf(text string, choices ...string) error {
+	if !slices.Contains(choices, text) {
+		return fmt.Errorf("use %s", strings.Join(choices, " or "))
+	}
+	return nil
+}
+
+// Define returns the setting with that name.
+func Define(key Key) (Definition, error) {
+	var keys []string
+	for _, d := range Definitions() {
+		if d.Key == key {
+			return d, nil
+		}
+		keys = append(keys, string(d.Key))
+	}
+	return Definition{}, fault.Usage.Errorf("there is no setting %q; the settings are %s", key, strings.Join(keys, ", "))
+}
+
+// ParseSize reads a number of bytes such as 500MB or 2GiB.
+func ParseSize(text string) (int64, error) {
+	size, err := humanize.ParseBytes(text)
+	if err != nil || size > math.MaxInt64 || strings.Contains(text, ",") {
+		return 0, errors.New("use a size such as 500MB or 1.5GiB")
+	}
+	return int64(size), nil
+}
+
+// ParseDuration reads a length of time such as 90s, 12h, 30d or 2w.
+func ParseDuration(text string) (time.Duration, error) {
+	d, err := time.ParseDuration(text)
+	for suffix, days := range map[string]float64{"d": 1, "w": 7} {
+		if number, ok := strings.CutSuffix(text, suffix); ok {
+			if n, parseErr := strconv.ParseFloat(number, 64); parseErr == nil && n*days < 100_000 && n >= 0 {
+				d, err = time.Duration(n*days*float64(24*time.Hour)), nil
+			}
+		}
+	}
+	if err != nil || d < 0 {
+		return 0, errors.New("use a length of time such as 30s, 12h or 30d")
+	}
+	return d, nil
+}
