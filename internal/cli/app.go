@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"os"
+
+	"golang.org/x/term"
+
+	"cairn/internal/hook"
+	"cairn/internal/render"
+	"cairn/internal/task"
+	"cairn/internal/workspace"
+)
+
+// Streams are the standard streams.
+type Streams struct{ In, Out, Err *os.File }
+
+// app is what every command is given.
+type app struct {
+	globals
+	Streams
+	ctx    context.Context
+	out    *bufio.Writer
+	notify *notifier
+	// flags are the settings that a command's own flags give.
+	flags map[workspace.Key]string
+	// afterDashes are the paths of a diff.
+	afterDashes []string
+	here        string
+	service     *task.Service
+}
+
+func newApp(ctx context.Context, streams Streams) *app {
+	a := &app{Streams: streams, ctx: ctx, out: bufio.NewWriterSize(streams.Out, 32<<10), flags: map[workspace.Key]string{}}
+	a.notify = &notifier{app: a}
+	return a
+}
+
+func (a *app) options() task.Options {
+	a.flags["color"], a.flags["lock-timeout"] = string(a.Color), a.LockTimeout
+	return task.Options{
+		Dir: ".", Workspace: a.Workspace, Task: a.Task, Flags: a.flags, Version: version(), Notify: a.notify,
+		BeforeRestore: hook.Guard, ResumeCommand: hook.ResumeCommand,
+	}
+}
+
+// open returns the workspace. Commands call it when they need one, so help never does.
+func (a *app) open() (*task.Service, error) { return a.openWith(task.Open, a.options()) }
+
+func (a *app) openWith(open func(context.Context, task.Options) (*task.Service, error), o task.Options) (*task.Service, error) {
+	s, err := open(a.ctx, o)
+	if err == nil {
+		a.service = s
+	}
+	return s, err
+}
+
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+
+func (a *app) colors(f *os.File) bool {
+	when := string(a.Color)
+	if a.service != nil {
+		when = cmp.Or(when, a.service.Config().Color)
+	}
+	if when == "always" && (a.Color != "" || os.Getenv("NO_COLOR") == "") {
+		return true
+	}
+	return when != "never" && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && isTerminal(f)
+}
+
+// printerTo returns a printer to w, whose text ends up in f.
+func (a *app) printerTo(w io.Writer, f *os.File) render.Printer {
+	a.notify.clear()
+	p := render.Printer{Out: w, Color: a.colors(f), Dir: a.dir()}
+	if a.service != nil {
+		p.Root = a.service.Workspace().Root
+	}
+	return p
+}
+
+func (a *app) printer() render.Printer { return a.printerTo(a.out, a.Out) }
+
+// aside returns a printer for what is not the result.
+func (a *app) aside() render.Printer { return a.printerTo(a.Err, a.Err) }
+
+// listLimit is how many paths a report lists.
+func (a *app) listLimit() int {
+	if a.Verbose || !isTerminal(a.Out) {
+		return 0
+	}
+	return 25
+}
+
+func writeJSON[T any](w io.Writer, result T) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(result)
+}
+
+// show prints what was asked for, as JSON or through text.
+func show[T any](a *app, result T, text func(render.Printer, T)) error {
+	if a.JSON {
+		return writeJSON(a.out, result)
+	}
+	text(a.printer(), result)
+	return nil
+}
+
+// report is show for the outcome of an action. With --quiet only the id is printed, if there is one.
+func report[T any](a *app, result T, id string, text func(render.Printer, T)) error {
+	if !a.Quiet || a.JSON {
+		return show(a, result, text)
+	}
+	if id != "" {
+		a.printer().Linef("%s", id)
+	}
+	return nil
+}
+
+// warnSkipped names the paths that a checkpoint lacks.
+func (a *app) warnSkipped(skipped []task.Skipped) {
+	for i, s := range skipped {
+		if limit := a.listLimit(); limit > 0 && i == limit {
+			a.notify.Warn("skipped " + render.Count(len(skipped)-limit, "more path") + "; 'cairn status' lists them")
+			return
+		}
+		a.notify.Warn("skipped " + a.aside().Skip(s))
+	}
+}

@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"cairn/internal/fault"
+	"cairn/internal/task"
+	"cairn/internal/workspace"
+)
+
+var (
+	stringType  = reflect.TypeFor[string]()
+	stringsType = reflect.TypeFor[[]string]()
+)
+
+// decodeString takes an argument byte for byte. kong's own decoder goes through
+// JSON, which spoils a path that is not UTF-8.
+func decodeString(ctx *kong.DecodeContext, target reflect.Value) error {
+	// Text such as "- first item" is no flag.
+	if next := ctx.Scan.Peek(); !next.IsEOL() && strings.ContainsAny(next.String(), " \n") && !strings.HasPrefix(next.String(), "--") {
+		target.SetString(ctx.Scan.Pop().String())
+		return nil
+	}
+	token, err := ctx.Scan.PopValue("text")
+	target.SetString(token.String())
+	return err
+}
+
+func decodeStrings(ctx *kong.DecodeContext, target reflect.Value) error {
+	for _, token := range ctx.Scan.PopWhile(kong.Token.IsValue) {
+		target.Set(reflect.Append(target, reflect.ValueOf(token.String())))
+	}
+	return nil
+}
+
+// paths turns paths as they were typed into paths of the workspace.
+func (a *app) paths(s *task.Service, typed []string) ([]string, error) {
+	ws := s.Workspace()
+	base := a.dir()
+	if _, inside := ws.Relative(base); !inside {
+		base = ws.Root // with --workspace from elsewhere, there is nothing else to be relative to
+	}
+	var paths []string
+	for _, path := range typed {
+		if path == "" {
+			return nil, fault.Usage.Errorf("a path is empty; use . for the current folder")
+		}
+		candidates := []string{filepath.Join(base, path), filepath.Join(a.dir(), path)}
+		if filepath.IsAbs(path) {
+			// Its last element is not followed: it may be a link that is itself meant.
+			parent, _ := workspace.Resolve(filepath.Dir(filepath.Clean(path)))
+			whole, _ := workspace.Resolve(path)
+			candidates = []string{path, filepath.Join(parent, filepath.Base(path)), whole}
+		} else if _, inside := ws.Relative(candidates[1]); inside {
+			candidates = candidates[1:]
+		}
+		found := false
+		for _, candidate := range candidates {
+			if rel, inside := ws.Relative(candidate); inside && !found {
+				paths, found = append(paths, rel), true
+			}
+		}
+		if !found {
+			return nil, fault.Usage.Errorf("%q is outside the workspace %s; give a path inside it", path, ws.Root)
+		}
+	}
+	return paths, nil
+}
+
+// dir returns the current folder without symlinks.
+func (a *app) dir() string {
+	if a.here == "" {
+		a.here, _ = workspace.Resolve(".") // opening the workspace reports a failure
+	}
+	return a.here
+}
+
+// text returns an argument, or standard input for "-".
+func (a *app) text(arg string) (string, error) {
+	if arg != "-" {
+		return arg, nil
+	}
+	return a.readText(a.In)
+}
+
+// readText reads just past the limit, so that an endless input is refused at once.
+func (a *app) readText(from *os.File) (string, error) {
+	type result struct {
+		data []byte
+		err  error
+	}
+	done := make(chan result, 1)
+	go func() {
+		data, err := io.ReadAll(io.LimitReader(from, task.MaxText+8))
+		done <- result{data, err}
+	}()
+	select {
+	case <-a.ctx.Done():
+		return "", a.ctx.Err()
+	case r := <-done:
+		if r.err != nil {
+			return "", fmt.Errorf("cannot read the text: %w", r.err)
+		}
+		// The last line's end is the shell's or the editor's, not the writer's.
+		text := strings.TrimPrefix(string(r.data), "\ufeff")
+		if cut, ok := strings.CutSuffix(text, "\n"); ok {
+			text = strings.TrimSuffix(cut, "\r")
+		}
+		return text, nil
+	}
+}

@@ -1,0 +1,177 @@
+// Package cli is cairn's command line. A command turns its flags into a
+// request, makes one call, and prints the result as text or as JSON.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"cairn/internal/fault"
+)
+
+// globals are the flags of every command.
+type globals struct {
+	Dir         string      `short:"C" name:"directory" placeholder:"DIR" help:"Run as if started in DIR."`
+	Workspace   string      `placeholder:"DIR" help:"Use DIR as the workspace, instead of finding it."`
+	Task        string      `placeholder:"ID" env:"CAIRN_TASK" help:"Work in this task instead of the active one."`
+	JSON        bool        `help:"Print the result, or the error, as JSON on one line."`
+	Quiet       bool        `short:"q" help:"Print only ids, warnings and errors."`
+	Verbose     bool        `short:"v" help:"List every path, and show each run of git."`
+	Color       colorFlag   `placeholder:"WHEN" help:"Use colour: auto, always or never."`
+	LockTimeout string      `placeholder:"TIME" help:"Wait this long for another cairn (default 10m)."`
+	Version     versionFlag `help:"Print the version."`
+}
+
+// colorFlag may stand without its value, as in git.
+type colorFlag string
+
+func (c *colorFlag) Decode(ctx *kong.DecodeContext) error {
+	*c = "always"
+	if next := ctx.Scan.Peek(); next.Type == kong.FlagValueToken || slices.Contains([]string{"auto", "always", "never"}, next.String()) {
+		*c = colorFlag(ctx.Scan.Pop().String())
+	}
+	return nil
+}
+
+// exit ends the program with this status. Whatever there was to say has been said.
+type exit int
+
+func (e exit) Error() string { return fmt.Sprint("exit status ", int(e)) }
+
+// errNo is the answer "no": a difference, or a failed check.
+const errNo = exit(1)
+
+// errFailed is a failure that has been reported already.
+const errFailed = exit(6)
+
+// Main runs one command and returns its exit status.
+func Main(ctx context.Context, args []string, streams Streams) int {
+	if status, isHelper := runHelper(ctx, args, streams); isHelper {
+		return status
+	}
+	a := newApp(ctx, streams)
+	line := splitLine(args)
+	a.JSON = line.has("--json")
+	return a.finish(line, a.dispatch(line))
+}
+
+// commandLine is the arguments, as far as they can be told apart without parsing them.
+type commandLine struct {
+	args []string
+	// words are those that are no flags, up to any "--".
+	words []string
+}
+
+func splitLine(args []string) commandLine {
+	line := commandLine{args: args}
+	for i := 0; i < len(args) && args[i] != "--"; i++ {
+		switch arg := args[i]; {
+		case slices.Contains([]string{"-C", "--directory", "--workspace", "--task", "--lock-timeout"}, arg),
+			arg == "--color" && i+1 < len(args) && slices.Contains([]string{"auto", "always", "never"}, args[i+1]):
+			i++
+		case !strings.HasPrefix(arg, "-"):
+			line.words = append(line.words, arg)
+		}
+	}
+	return line
+}
+
+func (l commandLine) is(words ...string) bool {
+	return len(l.words) >= len(words) && slices.Equal(l.words[:len(words)], words)
+}
+
+func (l commandLine) has(flag string) bool {
+	i, end := slices.Index(l.args, flag), slices.Index(l.args, "--")
+	return i >= 0 && (end < 0 || i < end)
+}
+
+// newParser builds the model of the given commands.
+func newParser(g *globals, commands []command, options ...kong.Option) (*kong.Kong, error) {
+	options = append(options,
+		kong.Name("cairn"), kong.Description(description), kong.ExplicitGroups(groups()), kong.Help(printHelp),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, WrapUpperBound: 100, FlagsLast: true}),
+		kong.AutoGroup(func(parent kong.Visitable, _ *kong.Flag) *kong.Group {
+			if node, ok := parent.(*kong.Node); ok && node.Parent != nil {
+				return nil
+			}
+			return &kong.Group{Key: "global", Title: "Flags of every command:"}
+		}),
+		kong.TypeMapper(stringType, kong.MapperFunc(decodeString)), kong.TypeMapper(stringsType, kong.MapperFunc(decodeStrings)),
+	)
+	for _, c := range commands {
+		options = append(options, kong.DynamicCommand(c.name, c.help, c.group, c.flags))
+	}
+	return kong.New(g, options...)
+}
+
+func (a *app) dispatch(line commandLine) (err error) {
+	args := line.args
+	switch {
+	case len(args) == 1 && args[0] == "--version":
+		return a.printVersion()
+	case len(args) == 0:
+		args = []string{"--help"}
+	case args[0] == "help":
+		args = append(slices.Clone(args[1:]), "--help")
+	case line.is("diff") && slices.Contains(args, "--"):
+		// Only the "--" tells a path from a checkpoint, and kong does not say where it stood.
+		at := slices.Index(args, "--")
+		args, a.afterDashes = args[:at], args[at+1:]
+	}
+	// Building the model of every command costs more than many commands take.
+	commands := allCommands()
+	if i := slices.IndexFunc(commands, func(c command) bool { return line.is(c.name) }); i >= 0 {
+		commands = commands[i : i+1]
+	}
+	defer func() { // kong ends a request for help by calling its exit function
+		if stop := recover(); stop != nil {
+			status, ok := stop.(exit)
+			if !ok {
+				panic(stop)
+			}
+			err = status
+		}
+	}()
+	json := a.JSON
+	parser, err := newParser(&a.globals, commands, kong.Writers(a.out, a.Err), kong.Bind(a), kong.Exit(func(status int) { panic(exit(status)) }))
+	if err != nil {
+		return err
+	}
+	parsed, err := parser.Parse(args)
+	if _, isUsage := errors.AsType[*kong.ParseError](err); isUsage {
+		a.JSON = json
+		return usageError(err)
+	} else if err != nil {
+		return err
+	}
+	if a.Dir != "" {
+		if err := os.Chdir(a.Dir); err != nil {
+			return fault.NotFound.Errorf("cannot work in %q (%w); check the path after -C", a.Dir, errors.Unwrap(err))
+		}
+	}
+	return parsed.Run()
+}
+
+func usageError(err error) error {
+	if status, ok := errors.AsType[exit](err); ok {
+		return status
+	}
+	where, text := "cairn", strings.TrimSuffix(err.Error(), "?")
+	if failure, ok := errors.AsType[*kong.ParseError](err); ok && failure.Context != nil && failure.Context.Selected() != nil {
+		node := failure.Context.Selected()
+		if where = node.FullPath(); len(node.Children) > 0 && strings.HasPrefix(text, "expected ") {
+			var names []string
+			for _, child := range node.Children {
+				names = append(names, child.Name)
+			}
+			text = fmt.Sprintf("%s needs a subcommand: %s", node.Name, strings.Join(names, ", "))
+		}
+	}
+	return fault.Usage.Errorf("%s; '%s --help' shows how to use it", text, where)
+}

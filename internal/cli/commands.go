@@ -1,0 +1,49 @@
+package cli
+
+import "github.com/alecthomas/kong"
+
+const description = "An undo history for any folder, kept outside it and apart from its own git repository."
+
+// command is a top-level command.
+type command struct {
+	name, group, help string
+	// flags points to the struct that kong fills in and runs.
+	flags any
+}
+
+func groups() []kong.Group {
+	return []kong.Group{
+		{Key: "checkpoints", Title: "Checkpoints:"},
+		{Key: "automatic", Title: "Automatic checkpoints:"},
+		{Key: "tasks", Title: "Tasks and knowledge:"},
+		{Key: "upkeep", Title: "Settings and upkeep:"},
+	}
+}
+
+func allCommands() []command {
+	return []command{
+		{"save", "checkpoints", "Take a checkpoint.", &saveCmd{}},
+		{"status", "checkpoints", "Show the task and what has changed.", &statusCmd{}},
+		{"log", "checkpoints", "Show the task's timeline.", &logCmd{}},
+		{"diff", "checkpoints", "Compare checkpoints, or one with the workspace.", &diffCmd{}},
+		{"show", "checkpoints", "Show a checkpoint's step, or one of its files.", &showCmd{}},
+		{"restore", "checkpoints", "Bring back a checkpoint's files, or rewind the task to it.", &restoreCmd{}},
+		{"revert", "checkpoints", "Take out one step and keep later edits.", &revertCmd{}},
+		{"undo", "checkpoints", "Take back the last restore, rewind or revert.", &undoCmd{}},
+		{"run", "automatic", "Run a command between two checkpoints.", &runCmd{}},
+		{"watch", "automatic", "Take checkpoints as files change.", &watchCmd{}},
+		{"hook", "automatic", "Take checkpoints as a coding agent works.", &hookCmd{}},
+		{"task", "tasks", "Start, finish, list, switch, delete, export or import tasks.", &taskCmd{}},
+		{"message", "tasks", "Add a message to the timeline.", &messageCmd{}},
+		{"decision", "tasks", "Record a decision.", &decisionCmd{}},
+		{"question", "tasks", "Ask, resolve or list questions.", &questionCmd{}},
+		{"episode", "tasks", "Start, compact or close a sitting.", &episodeCmd{}},
+		{"knowledge", "tasks", "Derive and review knowledge records.", &knowledgeCmd{}},
+		{"history", "tasks", "Show the ledger, across tasks.", &historyCmd{}},
+		{"excludes", "upkeep", "Show what is left out of checkpoints, and why.", &excludesCmd{}},
+		{"config", "upkeep", "Show or change settings.", &configCmd{}},
+		{"gc", "upkeep", "Pack the store, and delete what a rule names.", &gcCmd{}},
+		{"doctor", "upkeep", "Check git and the store, and repair it.", &doctorCmd{}},
+		{"workspace", "upkeep", "List, move or forget workspaces.", &workspaceCmd{}},
+	}
+}

@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"errors"
+	"os"
+
+	"cairn/internal/fault"
+	"cairn/internal/render"
+	"cairn/internal/task"
+	"cairn/shadow"
+)
+
+// diffFormat are the flags that diff and show share.
+type diffFormat struct {
+	Stat       bool `xor:"format" help:"List the changed files with counts of lines."`
+	NameStatus bool `xor:"format" help:"List the changed files, each after a letter: A, M, D or R."`
+}
+
+type diffCmd struct {
+	From string `arg:"" optional:"" help:"A checkpoint (default: the last save or restore)." predictor:"checkpoint"`
+	To   string `arg:"" optional:"" help:"A checkpoint (default: the workspace)." predictor:"checkpoint"`
+	diffFormat
+	ExitCode bool `help:"Exit 1 if anything differs."`
+}
+
+func (*diffCmd) Help() string {
+	return "Paths after -- limit it. Piped, the output is a patch that 'git apply' takes at the workspace's root. It takes no checkpoint.\n\n" + checkpointHelp
+}
+
+func (*diffCmd) Examples() []string {
+	return []string{"cairn diff  # what is not saved yet", "cairn diff initial --stat", "cairn diff 2 5 -- src/ > change.patch"}
+}
+
+func (c *diffCmd) Run(a *app) error {
+	s, err := a.open()
+	if err != nil {
+		return err
+	}
+	paths, err := a.paths(s, a.afterDashes)
+	if err != nil {
+		return err
+	}
+	d, err := s.Diff(a.ctx, task.DiffRequest{From: c.From, To: c.To, Paths: paths})
+	for _, word := range []string{c.From, c.To} {
+		if _, missing := os.Lstat(word); fault.CodeOf(err) == fault.NotFound && missing == nil {
+			return fault.NotFound.Errorf("%w. For a path, put -- before it", err)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	defer d.Close()
+	if !a.Quiet || !c.ExitCode || a.JSON {
+		err = c.print(a, d)
+	}
+	if err == nil && c.ExitCode && !d.Empty() {
+		return errNo
+	}
+	return err
+}
+
+func (f diffFormat) print(a *app, d *task.Diff) error {
+	if d.Empty() && !a.JSON && d.Step == nil {
+		if isTerminal(a.Out) {
+			a.notify.info("no differences")
+		}
+		return nil
+	}
+	if !a.JSON && !f.Stat && !f.NameStatus {
+		return printPatch(a, d)
+	}
+	result, err := d.Result(a.ctx)
+	if err != nil {
+		return err
+	} else if a.JSON {
+		return writeJSON(a.out, result)
+	}
+	return a.paged(func(p render.Printer) error {
+		if f.Stat {
+			p.Stat(result.Changes)
+		} else {
+			p.NameStatus(result.Changes)
+		}
+		return nil
+	})
+}
+
+func printPatch(a *app, d *task.Diff) error {
+	beyond := d.BeyondPatch()
+	if !isTerminal(a.Out) && !a.colors(a.Out) {
+		if beyond.Len() > 0 {
+			a.notify.info("a patch cannot carry empty folders or permission bits; --stat lists the " + render.Count(beyond.Len(), "such change"))
+		}
+		// If the reader has gone, git's death by SIGPIPE is not the news.
+		err := d.Patch(a.ctx, a.out, shadow.PatchOptions{Binary: true})
+		return errors.Join(a.out.Flush(), err)
+	}
+	return a.paged(func(p render.Printer) error {
+		if d.Step != nil {
+			p.Entry(*d.Step)
+			p.Linef("")
+		}
+		patch := p.Patch()
+		err := errors.Join(d.Patch(a.ctx, patch, shadow.PatchOptions{}), patch.Close())
+		if err == nil && beyond.Len() > 0 {
+			p.Linef("Folders and permission bits:")
+			p.Changes(beyond, 0)
+		}
+		return err
+	})
+}

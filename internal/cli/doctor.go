@@ -1,0 +1,31 @@
+package cli
+
+import (
+	"cairn/internal/render"
+	"cairn/internal/task"
+)
+
+type doctorCmd struct {
+	Repair bool `help:"Rebuild the caches, set damage aside and get saving going again."`
+}
+
+func (*doctorCmd) Help() string {
+	return "Checks git, the store, the ledger, left-over renames and failed hooks, and says what to do. It exits 1 if a problem remains."
+}
+
+func (*doctorCmd) Examples() []string { return []string{"cairn doctor", "cairn doctor --repair"} }
+
+func (c *doctorCmd) Run(a *app) error {
+	s, err := a.openWith(task.Locate, a.options())
+	if err != nil {
+		return err
+	}
+	diagnosis, err := s.Doctor(a.ctx, c.Repair)
+	if err == nil {
+		err = show(a, diagnosis, render.Printer.Diagnosis)
+	}
+	if err == nil && !diagnosis.OK {
+		return errNo
+	}
+	return err
+}

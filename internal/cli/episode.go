@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"context"
+
+	"cairn/internal/render"
+	"cairn/internal/task"
+)
+
+type episodeCmd struct {
+	Start   episodeStartCmd   `cmd:"" help:"Open an episode, closing the open one."`
+	Compact episodeCompactCmd `cmd:"" help:"Derive the episode's knowledge and keep it open."`
+	Close   episodeCloseCmd   `cmd:"" help:"Derive the episode's knowledge and close it."`
+	Status  episodeStatusCmd  `cmd:"" help:"Show the open episode."`
+}
+
+func (*episodeCmd) Help() string {
+	return "An episode is one sitting. It can span tasks, and recording any event opens one if none is open."
+}
+
+func (a *app) changeEpisode(verb string, change func(*task.Service, context.Context) (task.Episode, error)) (task.Episode, error) {
+	s, err := a.open()
+	if err != nil {
+		return task.Episode{}, err
+	}
+	e, err := change(s, a.ctx)
+	if err != nil {
+		return e, err
+	}
+	return e, report(a, e, string(e.Episode), func(p render.Printer, e task.Episode) { p.EpisodeChanged(verb, e) })
+}
+
+type episodeStartCmd struct{}
+
+func (*episodeStartCmd) Examples() []string { return []string{"cairn episode start"} }
+
+func (*episodeStartCmd) Run(a *app) error {
+	_, err := a.changeEpisode("Started", (*task.Service).StartEpisode)
+	return err
+}
+
+type episodeCompactCmd struct{}
+
+func (*episodeCompactCmd) Examples() []string { return []string{"cairn episode compact"} }
+
+func (*episodeCompactCmd) Run(a *app) error {
+	e, err := a.changeEpisode("Compacted", (*task.Service).CompactEpisode)
+	if err == nil && e.DeriveError != "" {
+		return errFailed // deriving is all that a compaction is for
+	}
+	return err
+}
+
+type episodeCloseCmd struct{}
+
+func (*episodeCloseCmd) Help() string {
+	return "If deriving fails, that is reported and recorded, and the episode still closes. 'cairn knowledge derive' runs it again."
+}
+
+func (*episodeCloseCmd) Examples() []string { return []string{"cairn episode close"} }
+
+func (*episodeCloseCmd) Run(a *app) error {
+	_, err := a.changeEpisode("Closed", (*task.Service).CloseEpisode)
+	return err
+}
+
+type episodeStatusCmd struct{}
+
+func (*episodeStatusCmd) Examples() []string { return []string{"cairn episode status"} }
+
+func (*episodeStatusCmd) Run(a *app) error {
+	s, err := a.open()
+	if err != nil {
+		return err
+	}
+	e, err := s.EpisodeStatus(a.ctx)
+	if err != nil {
+		return err
+	}
+	return show(a, e, render.Printer.Episode)
+}

@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"syscall"
+
+	"cairn/internal/fault"
+	"cairn/internal/task"
+)
+
+// Interrupted is the cause of a context that a signal ended.
+type Interrupted struct{ Signal os.Signal }
+
+func (i Interrupted) Error() string { return "interrupted" }
+func (i Interrupted) Unwrap() error { return context.Canceled }
+
+// failure is an error as JSON output has it.
+type failure struct {
+	Code    fault.Code `json:"code"`
+	Message string     `json:"message"`
+}
+
+func failureOf(err error) *failure { return &failure{fault.CodeOf(err), err.Error()} }
+
+// finish reports a command's error and chooses the exit status. Nothing else does.
+func (a *app) finish(line commandLine, err error) int {
+	a.notify.clear()
+	if flushErr := a.out.Flush(); err == nil {
+		err = flushErr
+	}
+	if status, said := errors.AsType[exit](err); said || err == nil {
+		return int(status)
+	}
+	if errors.Is(err, syscall.EPIPE) {
+		return 128 + int(syscall.SIGPIPE) // the reader has seen enough
+	}
+	stop, interrupted := errors.AsType[Interrupted](context.Cause(a.ctx))
+	if interrupted && errors.Is(err, context.Canceled) {
+		err = stop
+	}
+	if a.JSON && !line.is("run") && !line.is("hook", "run") { // their stdout is not cairn's
+		_ = writeJSON(a.Out, struct {
+			Error *failure `json:"error"`
+		}{failureOf(err)})
+	} else {
+		a.notify.fail(err.Error())
+	}
+	switch number, _ := stop.Signal.(syscall.Signal); {
+	case line.is("hook", "run"):
+		return 0
+	case line.is("run"):
+		return task.StatusCairnFailed
+	case interrupted:
+		return 128 + int(number)
+	}
+	return map[fault.Code]int{fault.Usage: 2, fault.NotFound: 3, fault.Refused: 4, fault.Locked: 5, fault.Failed: 6}[fault.CodeOf(err)]
+}

@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"cairn/internal/render"
+	"cairn/internal/task"
+)
+
+type gcCmd struct {
+	OlderThan    string `placeholder:"TIME" help:"Delete checkpoints older than this, such as 30d."`
+	MaxSize      string `placeholder:"SIZE" help:"Delete the oldest checkpoints until the store fits, such as 2GiB."`
+	PurgeRewound bool   `help:"Purge rewound checkpoints and messages for good."`
+	DryRun       bool   `short:"n" help:"Show what would go, and change nothing."`
+	Yes          bool   `short:"y" help:"Delete without asking."`
+}
+
+func (*gcCmd) Help() string {
+	return "Without a rule it deletes no checkpoint: it packs the store and purges deleted tasks. The rules can be settings too. " +
+		"They never take the active task's initial or latest checkpoint, a named one, or what undo needs."
+}
+
+func (*gcCmd) Examples() []string {
+	return []string{"cairn gc", "cairn gc --older-than 30d --dry-run", "cairn gc --purge-rewound --yes"}
+}
+
+func (c *gcCmd) Run(a *app) error {
+	a.flags["older-than"], a.flags["max-size"] = c.OlderThan, c.MaxSize
+	s, err := a.open()
+	if err != nil {
+		return err
+	}
+	request := task.GCRequest{PurgeRewound: c.PurgeRewound, DryRun: c.DryRun}
+	if rules := s.Config(); !c.Yes && !c.DryRun && (c.PurgeRewound || rules.OlderThan > 0 || rules.MaxSize > 0) {
+		preview, err := s.GC(a.ctx, task.GCRequest{PurgeRewound: c.PurgeRewound, DryRun: true})
+		if err != nil {
+			return err
+		}
+		if n := len(preview.Dropped) + preview.Rewound; n == 0 {
+			request.NoRules = true // nobody was asked, so nothing that comes of age meanwhile may go
+		} else if err := a.confirm("gc would delete "+render.Count(n, "entry")+" for good", "Delete for good?",
+			func(p render.Printer) { p.Collected(preview, a.listLimit()) }); err != nil {
+			return err
+		}
+	}
+	collected, err := s.GC(a.ctx, request)
+	if err != nil {
+		return err
+	}
+	return report(a, collected, "", func(p render.Printer, c task.Collected) { p.Collected(c, a.listLimit()) })
+}

@@ -1,0 +1,32 @@
+package cli
+
+import (
+	"context"
+
+	"cairn/internal/process"
+	"cairn/internal/task"
+)
+
+// runHelper runs cairn as one of its own helpers, if the arguments ask for that.
+func runHelper(ctx context.Context, args []string, streams Streams) (status int, isHelper bool) {
+	if len(args) != 2 {
+		return 0, false
+	}
+	var err error
+	switch args[0] {
+	case task.GuardCommand:
+		err = task.Guard(args[1], streams.In)
+	case task.PackCommand:
+		process.Background()
+		var s *task.Service
+		if s, err = task.OpenStore(newApp(ctx, streams).options(), args[1]); err == nil {
+			err = s.Pack(ctx)
+		}
+	default:
+		return 0, false
+	}
+	if err != nil {
+		return 1, true // nobody is listening; the next command does the work, and reports
+	}
+	return 0, true
+}

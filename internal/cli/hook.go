@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"cairn/internal/hook"
+	"cairn/internal/hook/agent"
+	"cairn/internal/render"
+)
+
+type hookCmd struct {
+	Install   hookInstallCmd   `cmd:"" help:"Add cairn's hooks to an agent's settings."`
+	Uninstall hookUninstallCmd `cmd:"" help:"Take cairn's hooks out of an agent's settings."`
+	Run       hookRunCmd       `cmd:"" help:"Handle one event; this is what the agent calls."`
+}
+
+// hookTarget picks a settings file.
+type hookTarget struct {
+	Agent  agent.Name `arg:"" enum:"claude,gemini,codex,cursor" help:"One of claude, gemini, codex or cursor."`
+	Global bool       `help:"Edit the user's settings instead of the project's."`
+}
+
+func (t hookTarget) set(a *app, install bool) error {
+	root := ""
+	if !t.Global {
+		s, err := a.open()
+		if err != nil {
+			return err
+		}
+		root = s.Workspace().Root
+	}
+	done, err := hook.Set(t.Agent, root, install)
+	if err != nil {
+		return err
+	}
+	return report(a, done, "", func(p render.Printer, done hook.Installation) {
+		switch file := render.Escape(done.File); {
+		case install && done.Changed:
+			p.Linef("Installed the hooks for %s in %s.", t.Agent.Title(), file)
+			if next := t.Agent.AfterInstall(); next != "" {
+				p.Linef("%s", next)
+			}
+		case install:
+			p.Linef("The hooks for %s are already in %s.", t.Agent.Title(), file)
+		case done.Changed:
+			p.Linef("Removed the hooks for %s from %s.", t.Agent.Title(), file)
+		default:
+			p.Linef("There are no hooks of cairn's in %s.", file)
+		}
+	})
+}
+
+type hookInstallCmd struct{ hookTarget }
+
+func (*hookInstallCmd) Help() string {
+	return "Each conversation then gets its own task, with its prompts, replies and checkpoints. Every other setting stays as it is."
+}
+
+func (*hookInstallCmd) Examples() []string {
+	return []string{"cairn hook install claude", "cairn hook install gemini --global"}
+}
+
+func (c *hookInstallCmd) Run(a *app) error { return c.set(a, true) }
+
+type hookUninstallCmd struct{ hookTarget }
+
+func (*hookUninstallCmd) Examples() []string { return []string{"cairn hook uninstall claude"} }
+
+func (c *hookUninstallCmd) Run(a *app) error { return c.set(a, false) }
+
+type hookRunCmd struct {
+	Agent agent.Name `arg:"" help:"One of claude, gemini, codex or cursor."`
+}
+
+func (*hookRunCmd) Help() string {
+	return "Reads the event from stdin, prints nothing and always exits 0. 'cairn status' and 'cairn doctor' show its failures."
+}
+
+func (*hookRunCmd) Examples() []string { return []string{"cairn hook run claude < event.json"} }
+
+func (c *hookRunCmd) Run(a *app) error {
+	a.notify.silent = !a.Verbose
+	return hook.Run(a.ctx, c.Agent, a.In, a.options())
+}

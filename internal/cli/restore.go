@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"cairn/internal/render"
+	"cairn/internal/task"
+)
+
+type restoreCmd struct {
+	Checkpoint string   `arg:"" help:"The checkpoint." predictor:"checkpoint"`
+	Paths      []string `arg:"" optional:"" name:"path" help:"Restore only these files or folders." predictor:"file"`
+	DryRun     bool     `short:"n" help:"Show what would change, and change nothing."`
+	Rewind     bool     `help:"Also take everything after the checkpoint out of the timeline. Asks first."`
+	Yes        bool     `short:"y" help:"Rewind without asking."`
+}
+
+func (*restoreCmd) Help() string {
+	return "Unsaved work goes into a safety checkpoint first, and 'cairn undo' returns to it. Later checkpoints stay, " +
+		"and so do files that are left out of checkpoints.\n\n" + checkpointHelp
+}
+
+func (*restoreCmd) Examples() []string {
+	return []string{"cairn restore latest", "cairn restore 3 -- src/main.go", "cairn restore 3 --rewind  # the files and the conversation"}
+}
+
+func (c *restoreCmd) Run(a *app) error {
+	s, err := a.open()
+	if err != nil {
+		return err
+	}
+	request := task.RestoreRequest{Checkpoint: c.Checkpoint, DryRun: c.DryRun, Rewind: c.Rewind}
+	if request.Paths, err = a.paths(s, c.Paths); err != nil {
+		return err
+	}
+	if c.Rewind && !c.Yes && !c.DryRun {
+		if request, err = confirmRewind(a, s, request); err != nil {
+			return err
+		}
+	}
+	restored, err := s.Restore(a.ctx, request)
+	return a.reportRestored(restored, err)
+}
+
+// confirmRewind shows what would go and asks. The lock is not held meanwhile.
+func confirmRewind(a *app, s *task.Service, request task.RestoreRequest) (task.RestoreRequest, error) {
+	request.DryRun = true
+	preview, err := s.Restore(a.ctx, request)
+	if err != nil {
+		return request, err
+	}
+	err = a.confirm("a rewind takes "+render.Count(len(preview.Rewound), "entry")+" out of the timeline", "Rewind? 'cairn undo' can take it back.",
+		func(p render.Printer) { p.Restored(preview, a.listLimit()) })
+	return task.RestoreRequest{Checkpoint: string(preview.Restored), Rewind: true, Confirmed: new(len(preview.Rewound))}, err
+}
+
+func (a *app) reportRestored(restored task.Restored, err error) error {
+	if err != nil {
+		return err
+	}
+	if restored.DryRun {
+		return show(a, restored, func(p render.Printer, r task.Restored) { p.Restored(r, 0) })
+	}
+	return report(a, restored, "", func(p render.Printer, r task.Restored) { p.Restored(r, a.listLimit()) })
+}

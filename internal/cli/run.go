@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"cairn/internal/fault"
+	"cairn/internal/process"
+	"cairn/internal/task"
+)
+
+type runCmd struct {
+	Rollback bool     `help:"Take the command's changes back if it fails or is interrupted."`
+	Message  string   `short:"m" placeholder:"MSG" help:"The message of the checkpoint after the command."`
+	Report   string   `placeholder:"FILE" help:"Write the result to FILE as JSON." predictor:"file"`
+	Command  []string `arg:"" passthrough:"partial" help:"The command and its arguments, after --."`
+}
+
+func (*runCmd) Help() string {
+	return "The command keeps its streams, terminal, signals and exit status. If the first checkpoint fails, it is not run. " +
+		"Exit 125 is cairn's own failure or refusal, 126 a command that cannot be run, and 127 one that is not found.\n\n" +
+		"--rollback takes back changes to checkpointed files only: left-out files (ignored or skipped) are not rolled back. " +
+		"An edit made by hand while the command ran is rolled back too, into the safety checkpoint; 'cairn undo' returns it all. " +
+		"If another run overlapped, the rollback is refused."
+}
+
+func (*runCmd) Examples() []string {
+	return []string{"cairn run -- npm update", "cairn run --rollback -- sh -c 'gofmt -w . && go test ./...'"}
+}
+
+// runReport is a run's result with cairn's own failure, if it had one.
+type runReport struct {
+	task.Ran
+	Error *failure `json:"error,omitempty"`
+}
+
+func (c *runCmd) Run(a *app) error {
+	command := c.Command
+	if command[0] == "--" {
+		command = command[1:]
+	}
+	if len(command) == 0 {
+		return fault.Usage.Errorf("there is no command to run; give it after --, as in 'cairn run -- make'")
+	}
+	// Better to find out now than after the command. Nothing is written yet, since the file may be in the workspace.
+	if err := checkWritable(c.Report); err != nil {
+		return fault.Usage.Errorf("cannot write the report (%w); give --report another file", err)
+	}
+	ran := task.Ran{Exit: task.StatusCairnFailed}
+	s, err := a.open()
+	if err == nil {
+		ran, err = s.Run(a.ctx, task.RunRequest{Command: command, Message: c.Message, Rollback: c.Rollback})
+	}
+	if ran.Ended.Err != nil {
+		a.notify.fail(ran.Ended.Err.Error())
+	}
+	a.warnSkipped(ran.Skipped)
+	if ran.Rollback != nil && !a.Quiet {
+		a.notify.info(fmt.Sprintf("the command %s, so its changes were rolled back", howItEnded(ran)))
+		a.aside().Restored(*ran.Rollback, 10)
+	}
+	if err = errors.Join(err, c.writeReport(a, ran, err)); err != nil {
+		return err
+	}
+	if ran.Ended.CtrlC {
+		process.DieOfInterrupt()
+	}
+	return exit(ran.Exit)
+}
+
+func howItEnded(ran task.Ran) string {
+	if ran.Ended.Interrupted || ran.Ended.CtrlC {
+		return "was interrupted"
+	}
+	return fmt.Sprintf("failed (exit %d)", ran.Exit)
+}
+
+func checkWritable(path string) error {
+	info, err := os.Stat(path)
+	switch {
+	case path == "" || err == nil && !info.IsDir():
+		return nil
+	case err == nil:
+		return errors.New("it is a folder")
+	}
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.Close(), os.Remove(path))
+}
+
+// writeReport writes to the report file. Without one, --json goes to stderr.
+func (c *runCmd) writeReport(a *app, ran task.Ran, failed error) error {
+	result := runReport{Ran: ran}
+	if failed != nil {
+		result.Error = failureOf(failed)
+	}
+	if c.Report == "" {
+		if a.JSON {
+			return writeJSON(a.Err, result)
+		}
+		return nil
+	}
+	f, err := os.Create(c.Report)
+	if err != nil {
+		return fmt.Errorf("cannot write the report: %w", err)
+	}
+	return errors.Join(writeJSON(f, result), f.Close())
+}

@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"cairn/internal/render"
+	"cairn/internal/task"
+)
+
+type saveCmd struct {
+	Message    string `short:"m" placeholder:"MSG" help:"Say what this checkpoint is."`
+	Name       string `placeholder:"NAME" help:"Name it. A name that is used again moves."`
+	AllowEmpty bool   `help:"Take one even if nothing has changed."`
+	Strict     bool   `help:"Exit 1 if a path was skipped."`
+}
+
+func (*saveCmd) Help() string {
+	return "Starts a task if none is active. If nothing has changed, it takes no checkpoint and gives the existing one."
+}
+
+func (*saveCmd) Examples() []string {
+	return []string{`cairn save -m "before the upgrade" --name clean`, "id=$(cairn save -q)  # the id alone, for a script"}
+}
+
+func (c *saveCmd) Run(a *app) error {
+	s, err := a.open()
+	if err != nil {
+		return err
+	}
+	saved, err := s.Save(a.ctx, task.SaveRequest{Message: c.Message, Name: c.Name, AllowEmpty: c.AllowEmpty})
+	if err != nil {
+		return err
+	}
+	a.warnSkipped(saved.Skipped)
+	if err := report(a, saved, string(saved.ID), render.Printer.Saved); err != nil || !c.Strict || len(saved.Skipped) == 0 {
+		return err
+	}
+	return errNo
+}

@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/base64"
+	"errors"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"cairn/internal/render"
+	"cairn/internal/task"
+	"cairn/ledger"
+)
+
+type showCmd struct {
+	Checkpoint string `arg:"" help:"The checkpoint." predictor:"checkpoint"`
+	Path       string `arg:"" optional:"" help:"A file to print as the checkpoint has it." predictor:"file"`
+	diffFormat
+}
+
+func (*showCmd) Help() string {
+	return "A checkpoint's step is its change from the save or restore before it.\n\n" + checkpointHelp
+}
+
+func (*showCmd) Examples() []string {
+	return []string{"cairn show latest", "cairn show 2 src/main.go > old.go"}
+}
+
+func (c *showCmd) Run(a *app) error {
+	s, err := a.open()
+	if err != nil {
+		return err
+	}
+	if c.Path != "" {
+		return c.showFile(a, s)
+	}
+	d, err := s.Diff(a.ctx, task.DiffRequest{To: c.Checkpoint, Step: true})
+	if err != nil {
+		return err
+	}
+	defer d.Close()
+	return c.print(a, d)
+}
+
+// shownFile is a file's content as JSON has it: as text if it is UTF-8, else in base 64.
+type shownFile struct {
+	ID ledger.CheckpointID `json:"id"`
+	task.Path
+	Size    int     `json:"size"`
+	Content *string `json:"content,omitempty"`
+	Encoded string  `json:"content_base64,omitempty"`
+}
+
+func (c *showCmd) showFile(a *app, s *task.Service) error {
+	paths, err := a.paths(s, []string{c.Path})
+	if err != nil {
+		return err
+	}
+	if !a.JSON && !isTerminal(a.Out) {
+		_, err := s.Cat(a.ctx, a.out, c.Checkpoint, paths[0])
+		return errors.Join(a.out.Flush(), err)
+	}
+	var content bytes.Buffer
+	id, err := s.Cat(a.ctx, &content, c.Checkpoint, paths[0])
+	if err != nil {
+		return err
+	}
+	if a.JSON {
+		file := shownFile{ID: id, Path: task.PathOf(paths[0]), Size: content.Len()}
+		if utf8.Valid(content.Bytes()) {
+			file.Content = new(content.String())
+		} else {
+			file.Encoded = base64.StdEncoding.EncodeToString(content.Bytes())
+		}
+		return writeJSON(a.out, file)
+	}
+	if bytes.IndexByte(content.Bytes(), 0) >= 0 {
+		a.notify.info("that is a binary file of " + render.Size(int64(content.Len())) + "; redirect the output to get its bytes")
+		return nil
+	}
+	return a.paged(func(p render.Printer) error {
+		_, err := io.WriteString(p.Out, strings.TrimSuffix(render.EscapeLines(content.String()), "\n")+"\n")
+		return err
+	})
+}

@@ -1,0 +1,26 @@
+package cli
+
+import (
+	"cairn/internal/render"
+	"cairn/internal/task"
+)
+
+type statusCmd struct{}
+
+func (*statusCmd) Help() string {
+	return "Shows the task, the episode, the changes since the last save or restore, skipped paths, failed hooks and the store's size."
+}
+
+func (*statusCmd) Examples() []string { return []string{"cairn status"} }
+
+func (*statusCmd) Run(a *app) error {
+	s, err := a.open()
+	if err != nil {
+		return err
+	}
+	status, err := s.Status(a.ctx)
+	if err != nil {
+		return err
+	}
+	return show(a, status, func(p render.Printer, status task.Status) { p.Status(status, a.listLimit()) })
+}

@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"cairn/internal/fault"
+	"cairn/internal/render"
+	"cairn/internal/task"
+	"cairn/internal/watch"
+)
+
+type watchCmd struct {
+	Settle  time.Duration `default:"1s" placeholder:"TIME" help:"Save once files have been quiet this long (default 1s)."`
+	MaxWait time.Duration `default:"10s" placeholder:"TIME" help:"Save after this long even if they never are (default 10s)."`
+	Poll    bool          `help:"Look at the files at intervals, instead of waiting for events."`
+}
+
+func (*watchCmd) Help() string {
+	return "Runs until it is stopped, and then saves once more. While it runs, other saves ask it what changed and so need not look at every file."
+}
+
+func (*watchCmd) Examples() []string {
+	return []string{"cairn watch", "cairn watch --settle 5s --json"}
+}
+
+func (c *watchCmd) Run(a *app) error {
+	if c.Settle <= 0 || c.MaxWait <= 0 {
+		return fault.Usage.Errorf("--settle and --max-wait must be more than zero; use a time such as 500ms or 2s")
+	}
+	o := a.options()
+	o.InPlace = true // a rename would be an event, and would surprise whoever is at work
+	s, err := a.openWith(task.Open, o)
+	if err != nil {
+		return err
+	}
+	if !s.Config().Enabled {
+		a.notify.Warn("automatic checkpoints are off, so none is taken until 'cairn config set enabled true'")
+	}
+	var skipped []task.Skipped
+	return watch.Run(a.ctx, s, watch.Options{
+		Settle: c.Settle, MaxWait: c.MaxWait, Poll: c.Poll, Warn: a.notify.Warn,
+		Ready: func(folders int) {
+			a.notify.info(fmt.Sprintf("watching %s (%s); Ctrl-C saves once more and stops", s.Workspace().Root, render.Count(folders, "folder")))
+		},
+		Saved: func(saved task.Saved) {
+			if !slices.Equal(saved.Skipped, skipped) {
+				skipped = saved.Skipped
+				a.warnSkipped(skipped)
+			}
+			// Watching goes on even if nobody reads this any more.
+			_ = report(a, saved, string(saved.ID), render.Printer.Saved)
+			_ = a.out.Flush()
+		},
+	})
+}

@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"cairn/internal/render"
+	"cairn/internal/task"
+)
+
+type workspaceCmd struct {
+	List   workspaceListCmd   `cmd:"" help:"List the workspaces with the sizes of their stores."`
+	Move   workspaceMoveCmd   `cmd:"" help:"Attach a history to the folder's new place."`
+	Forget workspaceForgetCmd `cmd:"" help:"Delete a workspace's whole history."`
+}
+
+type workspaceListCmd struct{}
+
+func (*workspaceListCmd) Examples() []string { return []string{"cairn workspace list"} }
+
+func (*workspaceListCmd) Run(a *app) error {
+	places, err := task.Workspaces()
+	if err != nil {
+		return err
+	}
+	return show(a, places, render.Printer.Places)
+}
+
+// rootOr returns the given path, or else the current workspace's.
+func (a *app) rootOr(path string) (string, error) {
+	if path != "" {
+		return path, nil
+	}
+	s, err := a.openWith(task.Locate, a.options())
+	if err != nil {
+		return "", err
+	}
+	return s.Workspace().Root, nil
+}
+
+type workspaceMoveCmd struct {
+	From string `arg:"" help:"The path that the folder had." predictor:"file"`
+	To   string `arg:"" optional:"" help:"The path that it has now (default: the current workspace)." predictor:"file"`
+}
+
+func (*workspaceMoveCmd) Help() string { return "It moves no file of the workspace, only its history." }
+
+func (*workspaceMoveCmd) Examples() []string {
+	return []string{"cairn workspace move ~/old/project  # run in the folder's new place"}
+}
+
+func (c *workspaceMoveCmd) Run(a *app) error {
+	to, err := a.rootOr(c.To)
+	if err != nil {
+		return err
+	}
+	s, err := task.OpenStore(a.options(), c.From)
+	if err != nil {
+		return err
+	}
+	place, err := s.MoveTo(a.ctx, to)
+	if err != nil {
+		return err
+	}
+	return report(a, place, "", func(p render.Printer, place task.Place) {
+		p.Linef("The history of %s now belongs to %s.", render.Escape(s.Workspace().Root), render.Escape(place.Path.Path))
+	})
+}
+
+type workspaceForgetCmd struct {
+	Path string `arg:"" optional:"" help:"The workspace, which may be gone (default: the current one)." predictor:"file"`
+	Yes  bool   `short:"y" help:"Delete without asking."`
+}
+
+func (*workspaceForgetCmd) Help() string {
+	return "Every task, checkpoint and setting of the workspace goes for good. Its files stay."
+}
+
+func (*workspaceForgetCmd) Examples() []string {
+	return []string{"cairn workspace forget ~/old/project"}
+}
+
+func (c *workspaceForgetCmd) Run(a *app) error {
+	root, err := a.rootOr(c.Path)
+	if err != nil {
+		return err
+	}
+	s, err := task.OpenStore(a.options(), root)
+	if err != nil {
+		return err
+	}
+	place := s.Place()
+	if !c.Yes {
+		err = a.confirm("forgetting a workspace deletes all its checkpoints", "Delete this whole history for good?",
+			func(p render.Printer) { p.Places(task.Places{Workspaces: []task.Place{place}}) })
+	}
+	if err == nil {
+		err = s.Forget(a.ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return report(a, place, "", func(p render.Printer, place task.Place) {
+		p.Linef("Forgot %s and freed %s.", render.Escape(place.Path.Path), render.Size(place.StoreBytes))
+	})
+}

@@ -1,0 +1,223 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"cairn/internal/task"
+	"cairn/ledger"
+	"cairn/shadow"
+)
+
+func styleOf(status shadow.Status) style {
+	switch status {
+	case shadow.Added:
+		return green
+	case shadow.Deleted:
+		return red
+	case shadow.Renamed:
+		return cyan
+	default:
+		return yellow
+	}
+}
+
+// merged lists files and folders by path, a folder with a final slash.
+func merged(c task.Changes) []task.File {
+	all := slices.Clone(c.Files)
+	for _, f := range c.Folders {
+		f.Path.Path += "/"
+		all = append(all, f)
+	}
+	slices.SortStableFunc(all, func(a, b task.File) int { return cmp.Compare(a.Path.Path, b.Path.Path) })
+	return all
+}
+
+func (p Printer) fileName(f task.File) string {
+	name := p.path(f.Path.Path)
+	if f.OldPath != "" {
+		name = p.path(f.OldPath) + " → " + name
+	}
+	if f.Binary {
+		name += p.paint(faint, " (binary)")
+	}
+	if f.OldMode != "" {
+		name += p.paint(faint, fmt.Sprintf(" (mode %s → %s)", f.OldMode, f.NewMode))
+	}
+	return name
+}
+
+// Changes lists changes, up to limit if that is not zero.
+func (p Printer) Changes(c task.Changes, limit int) {
+	all := merged(c)
+	for i, f := range all {
+		if limit > 0 && i == limit && len(all) > limit+1 {
+			p.Linef("  %s", p.paint(faint, fmt.Sprintf("… and %s more (--verbose lists all)", humanize.Comma(int64(len(all)-limit)))))
+			return
+		}
+		p.Linef("  %s  %s", p.paint(styleOf(f.Status), fmt.Sprintf("%-8s", f.Status)), p.fileName(f))
+	}
+}
+
+// NameStatus lists changed files as git does: a letter, a tab and the path.
+func (p Printer) NameStatus(c task.Changes) {
+	for _, f := range c.Files {
+		paths := p.path(f.Path.Path)
+		if f.OldPath != "" {
+			paths = p.path(f.OldPath) + "\t" + paths
+		}
+		p.Linef("%s\t%s", p.paint(styleOf(f.Status), strings.ToUpper(string(f.Status[:1]))), paths)
+	}
+}
+
+// Stat lists changes with their counts of lines.
+func (p Printer) Stat(c task.Changes) {
+	var rows [][]cell
+	var added, removed int
+	number := func(sign string, n int, s style) cell {
+		if n == 0 {
+			return cell{}
+		}
+		return cell{sign + fmt.Sprint(n), s, true}
+	}
+	for _, f := range merged(c) {
+		rows = append(rows, []cell{{text: string(f.Status), style: styleOf(f.Status)}, number("+", f.Added, green), number("-", f.Removed, red), plain(p.fileName(f))})
+		added, removed = added+f.Added, removed+f.Removed
+	}
+	if p.table(rows); len(rows) > 0 {
+		p.Linef("%s changed, %s added, %s removed", Count(len(c.Files), "file"), Count(added, "line"), humanize.Comma(int64(removed)))
+	}
+}
+
+// Summary says in a few words what a step changed.
+func Summary(s ledger.Summary) string {
+	var parts []string
+	for _, part := range []struct {
+		n    int
+		word string
+	}{{s.Added, "added"}, {s.Modified, "modified"}, {s.Deleted, "deleted"}, {s.Renamed, "renamed"}} {
+		if part.n > 0 {
+			parts = append(parts, humanize.Comma(int64(part.n))+" "+part.word)
+		}
+	}
+	if s.Folders > 0 {
+		parts = append(parts, Count(s.Folders, "folder"))
+	}
+	return cmp.Or(strings.Join(parts, ", "), "no changes")
+}
+
+func summaryOf(c task.Changes) string {
+	counts := map[shadow.Status]int{}
+	for _, f := range c.Files {
+		counts[f.Status]++
+	}
+	return Summary(ledger.Summary{Added: counts[shadow.Added], Modified: counts[shadow.Modified], Deleted: counts[shadow.Deleted], Renamed: counts[shadow.Renamed], Folders: len(c.Folders)})
+}
+
+// Skip describes a path that was not saved.
+func (p Printer) Skip(s task.Skipped) string { return p.path(s.Path.Path) + ": " + s.Reason }
+
+// Saved reports a save.
+func (p Printer) Saved(s task.Saved) {
+	which := fmt.Sprintf("checkpoint %s (%s)", p.paint(bold, fmt.Sprint(s.Number)), p.paint(yellow, Short(s.ID)))
+	if s.Name != "" {
+		which += " as " + p.paint(cyan, Escape(s.Name))
+	}
+	switch {
+	case !s.Created && s.Name != "":
+		p.Linef("No changes; named %s.", which)
+	case !s.Created:
+		p.Linef("No changes since %s.", which)
+	case s.Number == 0:
+		p.Linef("Saved %s, the start of task %s: %s.", which, s.Task, Count(s.Changes.Added, "file"))
+	default:
+		p.Linef("Saved %s: %s.", which, Summary(s.Changes))
+	}
+}
+
+// Restored reports a restore, rewind, revert or undo, listing up to limit files.
+func (p Printer) Restored(r task.Restored, limit int) {
+	verbs := map[ledger.Action][2]string{
+		ledger.ActionRestore:  {"Restored", "Would restore"},
+		ledger.ActionRewind:   {"Rewound to", "Would rewind to"},
+		ledger.ActionRevert:   {"Reverted", "Would revert"},
+		ledger.ActionRollback: {"Rolled back to"},
+		ledger.ActionUndo:     {"Undone; back at"},
+	}[r.Action]
+	verb, summary := verbs[0], summaryOf(r.Changes)
+	if r.DryRun {
+		verb = verbs[1]
+	}
+	if r.Len() == 0 {
+		summary = "no file differs"
+	}
+	p.Linef("%s %s: %s.", verb, p.paint(bold, r.Label), summary)
+	p.Changes(r.Changes, limit)
+	for i, k := range r.Kept {
+		if limit > 0 && i == limit {
+			p.Linef("  %s", p.paint(faint, fmt.Sprintf("… and %d more kept", len(r.Kept)-limit)))
+			break
+		}
+		p.Linef("  %s  %s %s", p.paint(blue, "kept    "), p.path(k.Path.Path), p.paint(faint, "("+k.Reason+")"))
+	}
+	switch {
+	case r.Action != ledger.ActionRewind:
+	case r.DryRun && len(r.Rewound) > 0:
+		p.Linef("%s would leave the timeline:", Count(len(r.Rewound), "entry"))
+		for _, e := range r.Rewound {
+			p.Linef("  %s", p.brief(e))
+		}
+	case !r.DryRun:
+		p.Linef("%s left the timeline; 'cairn log --all' still shows what did.", Count(len(r.Rewound), "entry"))
+	}
+	for _, note := range r.Notes {
+		p.Linef("%s", Escape(note))
+	}
+	if r.Action == ledger.ActionUndo {
+		p.Linef("The files as they were are in %s. Run 'cairn undo' again to redo.", r.SafetyLabel)
+	} else if !r.DryRun {
+		p.Linef("The files as they were are in %s. 'cairn undo' takes this back.", r.SafetyLabel)
+	}
+}
+
+// Status reports where the workspace stands, listing up to limit files.
+func (p Printer) Status(s task.Status, limit int) {
+	row := func(name, value string) []cell { return []cell{{text: name, style: faint}, plain(value)} }
+	rows := [][]cell{
+		row("Workspace", Escape(s.Workspace)),
+		row("Task", cmp.Or(strings.TrimSpace(string(s.Task)+"  "+oneLine(s.Title, 80)), "none active")),
+		row("Episode", cmp.Or(string(s.Episode), "none open")),
+		row("Store", Size(s.StoreBytes)),
+	}
+	if !s.Enabled {
+		rows = append(rows, row("Automatic", "off ('cairn config set enabled true' turns checkpoints on)"))
+	}
+	p.table(rows)
+	switch {
+	case s.Hint != "":
+		p.Linef("\n%s.", sentence(Escape(s.Hint)))
+	case s.Len() == 0:
+		p.Linef("\nNo changes since %s.", s.BaseLabel)
+	default:
+		p.Linef("\nChanges since %s:", s.BaseLabel)
+		p.Changes(s.Changes, limit)
+	}
+	if len(s.Skipped) > 0 {
+		p.Linef("\nSkipped:")
+		for _, skipped := range s.Skipped {
+			p.Linef("  %s", p.Skip(skipped))
+		}
+	}
+	if s.FailureCount > 0 {
+		p.Linef("\n%s ('cairn doctor --repair' clears this):", p.paint(red, Count(s.FailureCount, "failure")+" in hooks or derivations"))
+		for _, f := range s.Failures {
+			p.Linef("  %s  %s: %s", stamp(f.Time), Escape(f.Source), Escape(f.Reason))
+		}
+	}
+}
+
+func sentence(text string) string { return strings.ToUpper(text[:1]) + text[1:] }

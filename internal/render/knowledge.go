@@ -1,0 +1,89 @@
+package render
+
+import (
+	"fmt"
+
+	"cairn/derive"
+	"cairn/internal/task"
+)
+
+// Derived reports a derivation: a line per record, then the counts.
+func (p Printer) Derived(d task.Derived) {
+	for _, o := range d.Records {
+		s, reason := faint, ""
+		if o.Action != derive.Unchanged && o.Action != derive.Skipped {
+			s = green
+		}
+		if o.Reason != "" {
+			reason = " (" + o.Reason + ")"
+		}
+		p.Linef("%s %s%s", p.paint(s, string(o.Action)), p.path(o.Path), reason)
+	}
+	verb, withdrawn := "written", ""
+	if d.DryRun {
+		verb = "to write"
+	}
+	if d.Withdrawn > 0 {
+		withdrawn = fmt.Sprint(", withdrawn ", d.Withdrawn)
+	}
+	p.Linef("Episode %s: %s %d, unchanged %d, skipped %d%s", Escape(string(d.Episode)), verb, d.Written, d.Unchanged, d.Skipped, withdrawn)
+}
+
+// EpisodeChanged reports an episode that was started, compacted or closed.
+func (p Printer) EpisodeChanged(verb string, e task.Episode) {
+	if e.Previous != nil {
+		p.EpisodeChanged("Closed", *e.Previous)
+	}
+	if e.Derived != nil {
+		p.Derived(*e.Derived)
+	}
+	p.Linef("%s episode %s.", verb, p.paint(yellow, string(e.Episode)))
+}
+
+// Episode describes the open episode, or the latest.
+func (p Printer) Episode(e task.Episode) {
+	switch id := p.paint(yellow, Escape(string(e.Episode))); {
+	case e.Episode == "":
+		p.Linef("No episode yet; the first event opens one.")
+	case e.Open:
+		p.Linef("Episode %s is open since %s, with %s.", id, stamp(e.Started), Count(e.Events, "event"))
+	default:
+		p.Linef("No episode is open. The latest, %s, was closed on %s.", id, stamp(e.Closed))
+	}
+	for _, other := range e.Others {
+		p.Linef("Also open: %s", Escape(string(other)))
+	}
+}
+
+// Candidates lists the records that await review.
+func (p Printer) Candidates(c task.Candidates) {
+	if len(c.Candidates) == 0 {
+		p.Linef("No candidates await review.")
+		return
+	}
+	rows := [][]cell{p.heading("ID", "CLASS", "DATE", "TITLE")}
+	for _, r := range c.Candidates {
+		title := oneLine(r.Title, 100)
+		if r.Repeats != "" {
+			title += p.paint(yellow, " (repeats "+Escape(r.Repeats)+")")
+		}
+		rows = append(rows, []cell{{text: Escape(r.ID), style: yellow}, plain(Escape(r.Class)), plain(Escape(r.Date)), plain(title)})
+	}
+	p.table(rows)
+}
+
+// Reviewed reports a promotion or a rejection.
+func (p Printer) Reviewed(verb string, r derive.Reviewed) {
+	if r.Already {
+		verb = "already " + verb
+	}
+	p.Linef("%s %s", verb, p.path(r.Path))
+}
+
+// Checked reports a check of the records.
+func (p Printer) Checked(c task.Checked) {
+	for _, problem := range c.Problems {
+		p.Linef("%s: %s", p.paint(red, p.path(problem.Path)), Escape(problem.Message))
+	}
+	p.Linef("Checked %s: %s.", Count(c.Records, "record"), Count(len(c.Problems), "problem"))
+}

@@ -1,0 +1,61 @@
+package render
+
+import (
+	"bytes"
+	"io"
+	"strings"
+)
+
+// Patch returns a writer that shows a git patch to a person: in colour, if the
+// printer has it, and with control characters escaped. The caller closes it.
+func (p Printer) Patch() io.WriteCloser { return &patchWriter{Printer: p} }
+
+type patchWriter struct {
+	Printer
+	partial []byte
+	inHunk  bool
+}
+
+func (w *patchWriter) Write(data []byte) (int, error) {
+	for rest := data; ; {
+		line, after, whole := bytes.Cut(rest, []byte{'\n'})
+		w.partial, rest = append(w.partial, line...), after
+		if !whole {
+			return len(data), nil
+		}
+		if err := w.flush(); err != nil {
+			return 0, err
+		}
+	}
+}
+
+func (w *patchWriter) Close() error {
+	if len(w.partial) == 0 {
+		return nil
+	}
+	return w.flush()
+}
+
+func (w *patchWriter) flush() error {
+	line := string(w.partial)
+	w.partial = w.partial[:0]
+	var s style
+	switch {
+	case strings.HasPrefix(line, "diff --git "):
+		w.inHunk, s = false, bold
+	case strings.HasPrefix(line, "@@"):
+		w.inHunk, s = true, cyan
+	case !w.inHunk:
+		s = bold
+	case strings.HasPrefix(line, "+"):
+		s = green
+	case strings.HasPrefix(line, "-"):
+		s = red
+	}
+	line, carriage := strings.CutSuffix(line, "\r")
+	if line = w.paint(s, escape(line, "\t")); carriage && s != "" {
+		line += w.paint(faint, `\r`) // on a changed line, it may be the change
+	}
+	_, err := io.WriteString(w.Out, line+"\n")
+	return err
+}

@@ -1,0 +1,234 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"cairn/internal/task"
+	"cairn/ledger"
+)
+
+func stamp(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
+
+const gutter = "          "
+
+// Log shows a timeline like a chat history.
+func (p Printer) Log(log task.Log) {
+	p.Linef("%s  %s", p.paint(bold, oneLine(log.Title, 200)), p.paint(faint, fmt.Sprintf("%s, %s", Escape(string(log.Task)), Escape(log.Status))))
+	day := ""
+	for _, e := range log.Entries {
+		if today := e.Time.Local().Format("Monday, 2 January 2006"); today != day {
+			day = today
+			p.Linef("\n%s", p.paint(faint, day))
+		}
+		p.Entry(e)
+	}
+	if log.Hidden > 0 {
+		p.Linef("\n%s", p.paint(faint, Count(log.Hidden, "rewound entry")+" hidden; 'cairn log --all' shows everything."))
+	}
+}
+
+// Entry shows one entry of a timeline.
+func (p Printer) Entry(e task.Entry) {
+	head, body := p.describe(e)
+	if e.Rewound {
+		head += " " + p.paint(red, "[rewound]")
+	}
+	p.Linef("%s  %s", p.paint(faint, e.Time.Local().Format(time.TimeOnly)), head)
+	for line := range strings.Lines(strings.TrimRight(EscapeLines(body), "\n")) {
+		p.Linef("%s%s %s", gutter, p.paint(faint, "│"), strings.TrimSuffix(line, "\n"))
+	}
+	if e.CheckpointEntry != nil {
+		p.Linef("%s  %s", gutter, p.paint(faint, p.step(e.CheckpointEntry)))
+	}
+}
+
+// brief shows an entry on one line.
+func (p Printer) brief(e task.Entry) string {
+	head, body := p.describe(e)
+	if body != "" {
+		head += ": " + oneLine(body, 70)
+	}
+	return head
+}
+
+// describe returns an entry's escaped heading, and its text as it is.
+func (p Printer) describe(e task.Entry) (head, body string) {
+	why := func(text string) string {
+		if e.Why == "" {
+			return text
+		}
+		return strings.TrimLeft(text+"\nWhy: "+e.Why, "\n")
+	}
+	switch e.Kind {
+	case task.KindCheckpoint:
+		head = p.checkpoint(e.CheckpointEntry)
+		if strings.Contains(strings.TrimSpace(e.Text), "\n") || len(e.Text) > 200 {
+			return head, e.Text
+		}
+		return strings.TrimSpace(head + "  " + Escape(strings.TrimSpace(e.Text))), ""
+	case task.KindMessage:
+		s := magenta
+		if e.Role == "user" {
+			s = blue
+		}
+		return p.paint(bold+";"+s, Escape(string(e.Role))), e.Text
+	case task.KindDecision:
+		return p.paint(green, "decision"), why(e.Text)
+	case task.KindQuestion:
+		return p.paint(cyan, fmt.Sprint("question ", e.Question)), e.Text
+	case task.KindAnswer:
+		return p.paint(cyan, fmt.Sprint("answer to question ", e.Question)), e.Text
+	case task.KindCommand:
+		s := green
+		if *e.Exit != 0 {
+			s = red
+		}
+		return p.paint(faint, "$ ") + oneLine(e.Text, 200) + "  " + p.paint(s, fmt.Sprint("exit ", *e.Exit)), ""
+	case task.KindFinish:
+		if head = p.paint(bold, "finished: "+Escape(e.Text)); e.Verify != nil {
+			head += p.paint(faint, ", verified by "+oneLine(e.Verify.Command, 80))
+		}
+		return head, why("")
+	default:
+		return p.paint(cyan, "↩ "+Escape(e.Text)), ""
+	}
+}
+
+func (p Printer) checkpoint(c *task.CheckpointEntry) string {
+	head := p.paint(yellow, "● ") + p.paint(bold, fmt.Sprint(c.Number)) + " " + p.paint(yellow, Short(c.ID))
+	var marks []string
+	switch {
+	case c.Initial:
+		marks = append(marks, "initial")
+	case c.Safety:
+		marks = append(marks, "safety")
+	case c.Outside:
+		marks = append(marks, "outside the task")
+	case c.Cause == ledger.CauseWatch:
+		marks = append(marks, "watch")
+	}
+	for _, name := range c.Names {
+		marks = append(marks, Escape(name))
+	}
+	if len(marks) > 0 {
+		head += " " + p.paint(cyan, "("+strings.Join(marks, ", ")+")")
+	}
+	return head
+}
+
+func (p Printer) step(c *task.CheckpointEntry) string {
+	s := c.Changes
+	if c.Initial {
+		return Count(s.Added, "file")
+	}
+	var paths []string
+	for _, path := range s.Paths {
+		paths = append(paths, p.path(path))
+	}
+	if len(paths) == 0 {
+		return Summary(s)
+	}
+	if s.Added+s.Modified+s.Deleted+s.Renamed+s.Folders > len(paths) {
+		paths = append(paths, "…")
+	}
+	return Summary(s) + ": " + strings.Join(paths, ", ")
+}
+
+// Event shows one line of the ledger.
+func (p Printer) Event(e ledger.Event) {
+	name := fmt.Sprintf("%-21s", Escape(string(e.Body.Event())))
+	p.Linef("%s  %s  %s", p.paint(faint, e.Time.Local().Format(time.DateTime)), p.paint(cyan, name), oneLine(gist(e), 160))
+}
+
+func gist(e ledger.Event) string {
+	switch b := e.Body.(type) {
+	case *ledger.TaskStarted:
+		return fmt.Sprint(b.Task, "  ", b.Title)
+	case *ledger.Checkpoint:
+		return fmt.Sprintf("%s  %d %s  %s  %s", b.Task, b.Number, Short(b.ID), Summary(b.Changes), b.Message)
+	case *ledger.CheckpointMarked:
+		return fmt.Sprint(b.Task, "  ", Short(b.ID), "  ", b.Name)
+	case *ledger.CheckpointsDropped:
+		return Count(len(b.IDs), "checkpoint") + ": " + b.Reason
+	case *ledger.TaskFinished:
+		return fmt.Sprint(b.Task, "  ", b.Outcome, "  ", b.Reason)
+	case *ledger.MessageAdded:
+		return fmt.Sprint(b.Task, "  ", b.Role, ": ", b.Text)
+	case *ledger.DecisionRecorded:
+		return fmt.Sprint(b.Task, "  ", b.Decision)
+	case *ledger.QuestionOpened:
+		return fmt.Sprint(b.Task, "  ", b.Question)
+	case *ledger.QuestionResolved:
+		return fmt.Sprint(b.Task, "  ", oneLine(b.Question, 60), " → ", b.Answer)
+	case *ledger.CommandRan:
+		return fmt.Sprintf("%s  exit %d  %s", b.Task, b.Exit, b.Command)
+	case *ledger.RestoreStarted:
+		return fmt.Sprint(b.Task, "  ", b.Action, " ", Short(b.Target))
+	case *ledger.RestoreFinished:
+		return fmt.Sprint(b.Task, "  ", b.Action, " ", Short(b.Target), "  ", Count(b.Files, "path"))
+	case *ledger.KnowledgeDerived:
+		return fmt.Sprintf("%s  written %d, unchanged %d, skipped %d", b.Episode, b.Written, b.Unchanged, b.Skipped)
+	case *ledger.KnowledgeFailed:
+		return fmt.Sprint(b.Episode, "  ", b.Reason)
+	case *ledger.KnowledgePromoted:
+		return b.ID
+	case *ledger.KnowledgeRejected:
+		return b.ID + "  " + b.Reason
+	case *ledger.HookFailed:
+		return b.Provider + " " + b.ProviderEvent + ": " + b.Reason
+	}
+	return cmp.Or(string(e.Task()), string(e.Episode))
+}
+
+// Tasks lists tasks.
+func (p Printer) Tasks(list task.List) {
+	if len(list.Tasks) == 0 {
+		p.Linef("No tasks yet; 'cairn task start TITLE' or 'cairn save' begins one.")
+		return
+	}
+	rows := [][]cell{p.heading(" ", "TASK", "STATUS", "CHECKPOINTS", "UPDATED", "TITLE")}
+	for _, t := range list.Tasks {
+		mark := plain(" ")
+		if t.Active {
+			mark = cell{text: "*", style: green}
+		}
+		rows = append(rows, []cell{mark, {text: Escape(string(t.ID)), style: yellow}, plain(Escape(t.Status)), {text: fmt.Sprint(t.Checkpoints), right: true}, plain(stamp(t.Updated)), plain(oneLine(t.Title, 80))})
+	}
+	p.table(rows)
+}
+
+// Turned reports a task that was started, switched to or finished.
+func (p Printer) Turned(verb string, t task.Turned) {
+	which := p.paint(yellow, string(t.Task))
+	if t.Outcome != "" {
+		which += " as " + string(t.Outcome)
+	}
+	p.Linef("%s %s: %s", verb, which, oneLine(t.Title, 200))
+	if c := t.Checkpoint; c != nil && c.Created && c.Number == 0 {
+		p.Linef("Saved checkpoint 0 (%s), the initial one: %s.", p.paint(yellow, Short(c.ID)), Count(c.Changes.Added, "file"))
+	} else if c != nil && c.Created {
+		p.Saved(*c)
+	}
+}
+
+// Questions lists questions with their answers.
+func (p Printer) Questions(list task.QuestionList) {
+	if len(list.Questions) == 0 {
+		p.Linef("No questions.")
+	}
+	var rows [][]cell
+	for _, q := range list.Questions {
+		state := cell{text: "open", style: yellow}
+		if q.Resolved {
+			state = cell{text: "resolved", style: green}
+		}
+		rows = append(rows, []cell{{text: fmt.Sprint(q.Number), right: true}, state, plain(oneLine(q.Question, 200))})
+		if q.Resolved {
+			rows = append(rows, []cell{{}, {}, plain("→ " + oneLine(q.Answer, 200))})
+		}
+	}
+	p.table(rows)
+}
