@@ -44,6 +44,8 @@ type Config struct {
 	Watcher Watcher
 	// Warn is told what people should know although the work goes on.
 	Warn func(message string)
+	// Debug, if set, is told how the work is done.
+	Debug func(message string)
 	// Progress, if set, is told how far a long step is, from any goroutine.
 	Progress func(step string, done, total int)
 }

@@ -90,6 +90,9 @@ func (r *Repo) Scan(ctx context.Context, o ScanOptions) (*State, error) {
 			for _, folder := range activity.Dirty {
 				options.Dirty[folder] = true
 			}
+			if r.cfg.Debug != nil {
+				r.cfg.Debug(fmt.Sprintf("the watcher names %d changed folders", len(activity.Dirty)))
+			}
 		}
 	}
 	return last.rescan(ctx, options)

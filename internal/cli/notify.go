@@ -80,9 +80,9 @@ func (n *notifier) Waiting() {
 	}
 }
 
-func (n *notifier) Git(args []string) {
+func (n *notifier) Debug(message string) {
 	if n.app.Verbose && !n.silent {
-		n.write(log.DebugLevel, "git "+render.Escape(strings.Join(args, " ")))
+		n.write(log.DebugLevel, render.Escape(message))
 	}
 }
 

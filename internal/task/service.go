@@ -46,8 +46,8 @@ type Notifier interface {
 	// Waiting is called once another process has held the lock for a moment.
 	Waiting()
 	Progress(step string, done, total int)
-	// Git is told of each run of git.
-	Git(args []string)
+	// Debug is told how the work is done, each run of git included.
+	Debug(message string)
 }
 
 // Service is one workspace. It is safe for concurrent use.
@@ -99,7 +99,7 @@ func Locate(ctx context.Context, o Options) (*Service, error) {
 func newService(o Options) *Service {
 	return &Service{options: o, warned: map[string]bool{}, git: sync.OnceValues(func() (gitexec.Git, error) {
 		git, err := gitexec.Find()
-		git.Trace = o.Notify.Git
+		git.Trace = func(args []string) { o.Notify.Debug("git " + shellLine(args)) }
 		return git, err
 	})}
 }
@@ -163,7 +163,7 @@ func (s *Service) repoOf(w workspace.Workspace) (*shadow.Repo, error) {
 	cfg := shadow.Config{
 		Git: git, Store: w.Store, Workspace: w.Root, Private: append(w.OwnPaths(), derive.Folder),
 		MaxFileSize: settings.MaxFileSize, MaxFiles: settings.MaxFiles, MaxBytes: settings.MaxSaveSize,
-		Watcher: activity.Client(w.Store), Warn: s.warn, Progress: s.options.Notify.Progress,
+		Watcher: activity.Client(w.Store), Warn: s.warn, Debug: s.options.Notify.Debug, Progress: s.options.Notify.Progress,
 	}
 	if project, ok := w.Project(); ok {
 		cfg.Project = project.Top
