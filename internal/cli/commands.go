@@ -30,6 +30,7 @@ func allCommands() []command {
 		{"restore", "checkpoints", "Bring back a checkpoint's files, or rewind the task to it.", &restoreCmd{}},
 		{"revert", "checkpoints", "Take out one step and keep later edits.", &revertCmd{}},
 		{"undo", "checkpoints", "Take back the last restore, rewind or revert.", &undoCmd{}},
+		{"ui", "checkpoints", "See and restore checkpoints in a browser.", &uiCmd{}},
 		{"run", "automatic", "Run a command between two checkpoints.", &runCmd{}},
 		{"watch", "automatic", "Take checkpoints as files change.", &watchCmd{}},
 		{"hook", "automatic", "Take checkpoints as a coding agent works.", &hookCmd{}},

@@ -1,0 +1,118 @@
+package web
+
+import (
+	"net/url"
+	"slices"
+	"strconv"
+	"sync"
+
+	"cairn/internal/fault"
+	"cairn/internal/task"
+)
+
+// keptDiffs is enough for a few tabs. A diff with the workspace holds a copy of the changed files.
+const keptDiffs = 6
+
+// openDiff is a comparison that stays open, so that each file's patch agrees with the list.
+type openDiff struct {
+	*task.Diff
+	id    string
+	files []task.File
+	// users counts the requests that read it, and one more while it is kept.
+	users int
+}
+
+// openDiffs keeps the diffs that were used last.
+type openDiffs struct {
+	mu     sync.Mutex
+	opened int
+	// kept has the most recently used one last.
+	kept []*openDiff
+}
+
+func (o *openDiffs) add(d *task.Diff, files []task.File) (id string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.opened++
+	id = strconv.Itoa(o.opened)
+	if o.kept = append(o.kept, &openDiff{Diff: d, id: id, files: files, users: 1}); len(o.kept) > keptDiffs {
+		o.kept[0].leave()
+		o.kept = slices.Delete(o.kept, 0, 1)
+	}
+	return id
+}
+
+func (d *openDiff) leave() {
+	if d.users--; d.users == 0 {
+		d.Close()
+	}
+}
+
+// use calls do with the file that the query's "diff" and "file" name. The diff stays open meanwhile.
+func (o *openDiffs) use(query url.Values, do func(*task.Diff, task.File) error) error {
+	d := o.take(query.Get("diff"))
+	if d == nil {
+		return fault.NotFound.Errorf("this diff is no longer open; open it again")
+	}
+	defer func() {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		d.leave()
+	}()
+	i, err := strconv.Atoi(query.Get("file"))
+	if err != nil || i < 0 || i >= len(d.files) {
+		return fault.Usage.Errorf("file cannot be %q; give its place in the diff's list, from 0", query.Get("file"))
+	}
+	return do(d.Diff, d.files[i])
+}
+
+func (o *openDiffs) take(id string) *openDiff {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	i := slices.IndexFunc(o.kept, func(d *openDiff) bool { return d.id == id })
+	if i < 0 {
+		return nil
+	}
+	d := o.kept[i]
+	d.users++
+	o.kept = append(slices.Delete(o.kept, i, i+1), d)
+	return d
+}
+
+func (o *openDiffs) closeAll() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, d := range o.kept {
+		d.leave()
+	}
+	o.kept = nil
+}
+
+type diffInput struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+	Step bool   `json:"step"`
+}
+
+// diffList is a diff's files, and the id under which their lines can be had.
+type diffList struct {
+	ID string `json:"diff"`
+	task.DiffResult
+	Skipped []task.Skipped `json:"skipped"`
+}
+
+func (s *Server) openDiff(c call, in diffInput) (diffList, error) {
+	if in.Step && (in.To == "" || in.From != "") || !in.Step && in.To != "" && in.From == "" {
+		return diffList{}, fault.Usage.Errorf(`"to" needs either "from" or "step", and "step" needs "to"`)
+	}
+	d, err := c.Diff(c.ctx, task.DiffRequest{From: in.From, To: in.To, Step: in.Step})
+	if err != nil {
+		return diffList{}, err
+	}
+	result, err := d.Result(c.ctx)
+	if err != nil {
+		d.Close()
+		return diffList{}, err
+	}
+	return diffList{s.diffs.add(d, result.Files), result, append([]task.Skipped{}, d.Skipped...)}, nil
+}

@@ -1,0 +1,72 @@
+package web
+
+import (
+	"crypto/subtle"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+
+	"cairn/internal/fault"
+)
+
+// policy allows the page's own files and API. Trusted Types make it an error to turn a string into markup.
+const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+
+func (s *Server) guard(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		h := w.Header()
+		h.Set("Content-Security-Policy", policy)
+		h.Set("Referrer-Policy", "no-referrer")
+		h.Set("X-Content-Type-Options", "nosniff")
+		h.Set("Cache-Control", "no-store")
+		h.Set("Cross-Origin-Opener-Policy", "same-origin")
+		h.Set("Cross-Origin-Resource-Policy", "same-origin")
+		if err := s.admit(r); err != nil {
+			writeFailure(w, http.StatusForbidden, err)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+func (s *Server) admit(r *http.Request) error {
+	// Another name for this address may be a web site's, pointed here by its DNS.
+	name, port, hasPort := strings.Cut(r.Host, ":")
+	if !hasPort {
+		port = "80"
+	}
+	if name != "127.0.0.1" && name != "localhost" || port != strconv.Itoa(s.port) {
+		return fault.Refused.Errorf("cairn does not answer as %q; open the address that 'cairn ui' printed", r.Host)
+	}
+	if origin := r.Header.Get("Origin"); origin != "" && origin != "http://"+r.Host {
+		return fault.Refused.Errorf("cairn does not answer pages from %q; open the address that 'cairn ui' printed", origin)
+	}
+	// An import cannot carry the token, and these files are the same for everyone.
+	if file, ok := strings.CutPrefix(r.URL.Path, assetsPath); ok && !strings.Contains(file, "/") {
+		return nil
+	}
+	if subtle.ConstantTimeCompare([]byte(r.URL.Query().Get("token")), []byte(s.token)) != 1 {
+		return fault.Refused.Errorf("the token is missing or out of date; open the whole address that 'cairn ui' printed")
+	}
+	return nil
+}
+
+// requests lets the server wait for its handlers. It does not wait for
+// connections, which a browser keeps open in case it needs them.
+type requests struct{ running sync.RWMutex }
+
+func (q *requests) count(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if q.running.TryRLock() {
+			defer q.running.RUnlock()
+			next.ServeHTTP(w, r)
+		} else {
+			writeFailure(w, http.StatusServiceUnavailable, fault.Failed.Errorf("cairn ui is stopping; start it again"))
+		}
+	})
+}
+
+// wait returns once no handler runs, and lets none start afterwards.
+func (q *requests) wait() { q.running.Lock() }

@@ -1,0 +1,72 @@
+package web
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"cairn/derive"
+	"cairn/internal/fault"
+	"cairn/internal/task"
+	"cairn/internal/workspace"
+	"cairn/ledger"
+)
+
+// pulse answers with a stamp that changes when anything on the page may have. It opens no file.
+func (s *Server) pulse(w http.ResponseWriter, _ *http.Request) {
+	var stamp strings.Builder
+	queue := filepath.Join(s.ws.Root, derive.Folder, "candidates")
+	for _, path := range []string{s.ws.Ledger(), string(s.ws.Settings()), string(s.ws.Home.Settings()), queue} {
+		if info, err := os.Stat(path); err == nil {
+			fmt.Fprintf(&stamp, "%x.%x", info.Size(), info.ModTime().UnixNano())
+		}
+		stamp.WriteByte('/')
+	}
+	writeJSON(w, http.StatusOK, map[string]string{"stamp": stamp.String()})
+}
+
+// summary is what the page shows around a timeline.
+type summary struct {
+	Workspace string `json:"workspace"`
+	// Task is the one that a command would show, or "" if there is none.
+	Task ledger.TaskID `json:"task"`
+	task.List
+	settings
+}
+
+type settings struct {
+	Enabled bool              `json:"enabled"`
+	Values  []workspace.Value `json:"settings"`
+}
+
+func (c call) settings() settings {
+	config := c.Config()
+	return settings{config.Enabled, config.Values}
+}
+
+func overview(c call, _ none) (out summary, err error) {
+	out = summary{Workspace: c.Workspace().Root, settings: c.settings()}
+	if out.List, err = c.Tasks(c.ctx); err != nil {
+		return out, err
+	}
+	if out.Task, err = c.TaskID(c.ctx, ""); fault.CodeOf(err) == fault.NotFound {
+		err = nil
+	}
+	return out, err
+}
+
+func timeline(c call, _ none) (task.Log, error) {
+	all := c.query.Has("all")
+	if text := c.query.Get("all"); text != "" {
+		var err error
+		if all, err = strconv.ParseBool(text); err != nil {
+			return task.Log{}, fault.Usage.Errorf("all cannot be %q; use true or false", text)
+		}
+	}
+	return c.Log(c.ctx, all)
+}
+
+func candidates(c call, _ none) (task.Candidates, error) { return c.Candidates() }
