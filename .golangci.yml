@@ -77,7 +77,7 @@ linters:
             - pkg: cairn/gitexec
   exclusions:
     rules:
-      - path: ^(gitexec|internal/process)/|_test\.go$
+      - path: ^(gitexec|internal/process|integration/bench)/|_test\.go$
         linters: [forbidigo]
         text: exec\.Command
 
