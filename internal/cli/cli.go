@@ -18,8 +18,8 @@ import (
 // globals are the flags of every command.
 type globals struct {
 	Dir         string      `short:"C" name:"directory" placeholder:"DIR" help:"Run as if started in DIR."`
-	Workspace   string      `placeholder:"DIR" help:"Use DIR as the workspace, instead of finding it."`
-	Task        string      `placeholder:"ID" env:"CAIRN_TASK" help:"Work in this task instead of the active one."`
+	Workspace   string      `placeholder:"DIR" help:"Use DIR as the workspace, instead of finding it." predictor:"folder"`
+	Task        string      `placeholder:"ID" env:"CAIRN_TASK" help:"Work in this task instead of the active one." predictor:"task"`
 	JSON        bool        `help:"Print the result, or the error, as JSON on one line."`
 	Quiet       bool        `short:"q" help:"Print only ids, warnings and errors."`
 	Verbose     bool        `short:"v" help:"List every path, and show each run of git."`
@@ -31,9 +31,11 @@ type globals struct {
 // colorFlag may stand without its value, as in git.
 type colorFlag string
 
+func colorChoices() []string { return []string{"auto", "always", "never"} }
+
 func (c *colorFlag) Decode(ctx *kong.DecodeContext) error {
 	*c = "always"
-	if next := ctx.Scan.Peek(); next.Type == kong.FlagValueToken || slices.Contains([]string{"auto", "always", "never"}, next.String()) {
+	if next := ctx.Scan.Peek(); next.Type == kong.FlagValueToken || slices.Contains(colorChoices(), next.String()) {
 		*c = colorFlag(ctx.Scan.Pop().String())
 	}
 	return nil
@@ -55,6 +57,10 @@ func Main(ctx context.Context, args []string, streams Streams) int {
 	if status, isHelper := runHelper(ctx, args, streams); isHelper {
 		return status
 	}
+	if len(args) > 0 && args[0] == completeCommand {
+		complete(ctx, args[1:], streams)
+		return 0
+	}
 	a := newApp(ctx, streams)
 	line := splitLine(args)
 	a.JSON = line.has("--json")
@@ -73,7 +79,7 @@ func splitLine(args []string) commandLine {
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
 		switch arg := args[i]; {
 		case slices.Contains([]string{"-C", "--directory", "--workspace", "--task", "--lock-timeout"}, arg),
-			arg == "--color" && i+1 < len(args) && slices.Contains([]string{"auto", "always", "never"}, args[i+1]):
+			arg == "--color" && i+1 < len(args) && slices.Contains(colorChoices(), args[i+1]):
 			i++
 		case !strings.HasPrefix(arg, "-"):
 			line.words = append(line.words, arg)
@@ -108,6 +114,15 @@ func newParser(g *globals, commands []command, options ...kong.Option) (*kong.Ko
 		options = append(options, kong.DynamicCommand(c.name, c.help, c.group, c.flags))
 	}
 	return kong.New(g, options...)
+}
+
+// Model describes every command, for completion and the reference.
+func Model() (*kong.Application, error) {
+	parser, err := newParser(&globals{}, allCommands())
+	if err != nil {
+		return nil, err
+	}
+	return parser.Model, nil
 }
 
 func (a *app) dispatch(line commandLine) (err error) {

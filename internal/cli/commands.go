@@ -46,5 +46,6 @@ func allCommands() []command {
 		{"gc", "upkeep", "Pack the store, and delete what a rule names.", &gcCmd{}},
 		{"doctor", "upkeep", "Check git and the store, and repair it.", &doctorCmd{}},
 		{"workspace", "upkeep", "List, move or forget workspaces.", &workspaceCmd{}},
+		{"completion", "upkeep", "Print the completion script for a shell.", &completionCmd{}},
 	}
 }

@@ -10,8 +10,8 @@ import (
 // exampler is a command with examples: whole command lines, each with any comment after "  # ".
 type exampler interface{ Examples() []string }
 
-// examplesOf returns a command's examples, or the first of each command beneath it.
-func examplesOf(node *kong.Node) []string {
+// ExamplesOf returns a command's examples, or the first of each command beneath it.
+func ExamplesOf(node *kong.Node) []string {
 	if node.Parent == nil {
 		return []string{`cairn save -m "before the upgrade"`, "cairn diff", "cairn restore latest", "cairn undo"}
 	}
@@ -20,7 +20,7 @@ func examplesOf(node *kong.Node) []string {
 	}
 	var examples []string
 	for _, child := range node.Children {
-		examples = append(examples, examplesOf(child)[:1]...)
+		examples = append(examples, ExamplesOf(child)[:1]...)
 	}
 	return examples
 }
@@ -33,7 +33,7 @@ func printHelp(options kong.HelpOptions, ctx *kong.Context) error {
 	if node == nil {
 		node = ctx.Model.Node
 	}
-	_, err := fmt.Fprintf(ctx.Stdout, "\nExamples:\n  %s\n", strings.Join(examplesOf(node), "\n  "))
+	_, err := fmt.Fprintf(ctx.Stdout, "\nExamples:\n  %s\n", strings.Join(ExamplesOf(node), "\n  "))
 	return err
 }
 
