@@ -20,7 +20,7 @@ type globals struct {
 	Dir         string      `short:"C" name:"directory" placeholder:"DIR" help:"Run as if started in DIR."`
 	Workspace   string      `placeholder:"DIR" help:"Use DIR as the workspace, instead of finding it." predictor:"folder"`
 	Task        string      `placeholder:"ID" env:"CAIRN_TASK" help:"Work in this task instead of the active one." predictor:"task"`
-	JSON        bool        `help:"Print the result, or the error, as JSON on one line."`
+	JSON        bool        `help:"Print the result or the error as one line of JSON."`
 	Quiet       bool        `short:"q" help:"Print only ids, warnings and errors."`
 	Verbose     bool        `short:"v" help:"List every path, and show each run of git."`
 	Color       colorFlag   `placeholder:"WHEN" help:"Use colour: auto, always or never."`
@@ -92,6 +92,15 @@ func (l commandLine) is(words ...string) bool {
 	return len(l.words) >= len(words) && slices.Equal(l.words[:len(words)], words)
 }
 
+// asksForHelp is true of "help task" and "task help", but not where help may be an argument.
+func (l commandLine) asksForHelp() bool {
+	if len(l.words) < 2 || l.words[1] != "help" {
+		return l.is("help")
+	}
+	root, err := wholeModel()
+	return err == nil && slices.ContainsFunc(root.Children, func(n *kong.Node) bool { return l.is(n.Name) && len(n.Children) > 0 })
+}
+
 func (l commandLine) has(flag string) bool {
 	i, end := slices.Index(l.args, flag), slices.Index(l.args, "--")
 	return i >= 0 && (end < 0 || i < end)
@@ -100,13 +109,10 @@ func (l commandLine) has(flag string) bool {
 // newParser builds the model of the given commands.
 func newParser(g *globals, commands []command, options ...kong.Option) (*kong.Kong, error) {
 	options = append(options,
-		kong.Name("cairn"), kong.Description(description), kong.ExplicitGroups(groups()), kong.Help(printHelp),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, WrapUpperBound: 100, FlagsLast: true}),
-		kong.AutoGroup(func(parent kong.Visitable, _ *kong.Flag) *kong.Group {
-			if node, ok := parent.(*kong.Node); ok && node.Parent != nil {
-				return nil
-			}
-			return &kong.Group{Key: "global", Title: "Flags of every command:"}
+		kong.Name("cairn"), kong.Description(description), kong.ExplicitGroups(groups()),
+		kong.PostBuild(func(k *kong.Kong) error {
+			k.Model.HelpFlag.Help = "Show a command's help."
+			return nil
 		}),
 		kong.TypeMapper(stringType, kong.MapperFunc(decodeString)), kong.TypeMapper(stringsType, kong.MapperFunc(decodeStrings)),
 	)
@@ -116,13 +122,13 @@ func newParser(g *globals, commands []command, options ...kong.Option) (*kong.Ko
 	return kong.New(g, options...)
 }
 
-// Model describes every command, for completion and the reference.
-func Model() (*kong.Application, error) {
+// wholeModel describes every command, for completion and the reference.
+func wholeModel() (*kong.Node, error) {
 	parser, err := newParser(&globals{}, allCommands())
 	if err != nil {
 		return nil, err
 	}
-	return parser.Model, nil
+	return parser.Model.Node, nil
 }
 
 func (a *app) dispatch(line commandLine) (err error) {
@@ -132,8 +138,9 @@ func (a *app) dispatch(line commandLine) (err error) {
 		return a.printVersion()
 	case len(args) == 0:
 		args = []string{"--help"}
-	case args[0] == "help":
-		args = append(slices.Clone(args[1:]), "--help")
+	case line.asksForHelp():
+		words := slices.DeleteFunc(slices.Clone(line.words), func(word string) bool { return word == "help" })
+		args = append(words, "--help")
 	case line.is("diff") && slices.Contains(args, "--"):
 		// Only the "--" tells a path from a checkpoint, and kong does not say where it stood.
 		at := slices.Index(args, "--")
@@ -154,14 +161,14 @@ func (a *app) dispatch(line commandLine) (err error) {
 		}
 	}()
 	json := a.JSON
-	parser, err := newParser(&a.globals, commands, kong.Writers(a.out, a.Err), kong.Bind(a), kong.Exit(func(status int) { panic(exit(status)) }))
+	parser, err := newParser(&a.globals, commands, kong.Writers(a.out, a.Err), kong.Bind(a), kong.Help(a.printHelp), kong.Exit(func(status int) { panic(exit(status)) }))
 	if err != nil {
 		return err
 	}
 	parsed, err := parser.Parse(args)
-	if _, isUsage := errors.AsType[*kong.ParseError](err); isUsage {
+	if failure, isUsage := errors.AsType[*kong.ParseError](err); isUsage {
 		a.JSON = json
-		return usageError(err)
+		return usageError(failure)
 	} else if err != nil {
 		return err
 	}
@@ -171,22 +178,4 @@ func (a *app) dispatch(line commandLine) (err error) {
 		}
 	}
 	return parsed.Run()
-}
-
-func usageError(err error) error {
-	if status, ok := errors.AsType[exit](err); ok {
-		return status
-	}
-	where, text := "cairn", strings.TrimSuffix(err.Error(), "?")
-	if failure, ok := errors.AsType[*kong.ParseError](err); ok && failure.Context != nil && failure.Context.Selected() != nil {
-		node := failure.Context.Selected()
-		if where = node.FullPath(); len(node.Children) > 0 && strings.HasPrefix(text, "expected ") {
-			var names []string
-			for _, child := range node.Children {
-				names = append(names, child.Name)
-			}
-			text = fmt.Sprintf("%s needs a subcommand: %s", node.Name, strings.Join(names, ", "))
-		}
-	}
-	return fault.Usage.Errorf("%s; '%s --help' shows how to use it", text, where)
 }

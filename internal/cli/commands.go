@@ -13,10 +13,10 @@ type command struct {
 
 func groups() []kong.Group {
 	return []kong.Group{
-		{Key: "checkpoints", Title: "Checkpoints:"},
-		{Key: "automatic", Title: "Automatic checkpoints:"},
-		{Key: "tasks", Title: "Tasks and knowledge:"},
-		{Key: "upkeep", Title: "Settings and upkeep:"},
+		{Key: "checkpoints", Title: "Checkpoints"},
+		{Key: "automatic", Title: "Automatic checkpoints"},
+		{Key: "tasks", Title: "Tasks and knowledge"},
+		{Key: "upkeep", Title: "Settings and upkeep"},
 	}
 }
 

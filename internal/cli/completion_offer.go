@@ -136,14 +136,14 @@ func (p *position) argument() *kong.Value {
 }
 
 func (a *app) offerFor(line typedLine) offer {
-	model, err := Model()
+	root, err := wholeModel()
 	if err != nil || len(line.words) == 0 {
 		return wordsOffer()
 	}
 	if slices.Contains([]string{"<", ">", ">>", "2>"}, line.words[len(line.words)-1]) {
 		return offer{kind: offerFiles}
 	}
-	p := &position{node: model.Node, values: map[string]string{}}
+	p := &position{node: root, values: map[string]string{}}
 	for _, word := range line.words[1:] {
 		p.advance(word)
 	}
