@@ -1,7 +1,7 @@
 # A static binary starts faster, and runs on any distribution.
 export CGO_ENABLED ?= 0
 
-.PHONY: build test lint bench
+.PHONY: build test lint bench docs dist
 
 build:
 	go build -trimpath -o cairn .
@@ -12,3 +12,11 @@ test:
 lint:
 	go vet ./...
 	golangci-lint run ./...
+
+# docs/commands.md comes from the commands' help.
+docs:
+	text=$$(go run ./internal/reference markdown) && printf '%s\n' "$$text" > docs/commands.md
+
+# TARGETS="linux/amd64 darwin/arm64" builds only those.
+dist:
+	.ci/dist $(TARGETS)
