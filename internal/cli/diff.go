@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"os"
 
@@ -17,8 +18,8 @@ type diffFormat struct {
 }
 
 type diffCmd struct {
-	From string `arg:"" optional:"" help:"A checkpoint (default: the last save or restore)." predictor:"checkpoint"`
-	To   string `arg:"" optional:"" help:"A checkpoint (default: the workspace)." predictor:"checkpoint"`
+	From *string `arg:"" optional:"" help:"A checkpoint (default: the last save or restore)." predictor:"checkpoint"`
+	To   *string `arg:"" optional:"" help:"A checkpoint (default: the workspace)." predictor:"checkpoint"`
 	diffFormat
 	ExitCode bool `help:"Exit 1 if anything differs."`
 }
@@ -40,8 +41,13 @@ func (c *diffCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	d, err := s.Diff(a.ctx, task.DiffRequest{From: c.From, To: c.To, Paths: paths})
-	for _, word := range []string{c.From, c.To} {
+	from, fromErr := givenCheckpoint(c.From)
+	to, toErr := givenCheckpoint(c.To)
+	if err := cmp.Or(fromErr, toErr); err != nil {
+		return err
+	}
+	d, err := s.Diff(a.ctx, task.DiffRequest{From: from, To: to, Paths: paths})
+	for _, word := range []string{from, to} {
 		if _, missing := os.Lstat(word); fault.CodeOf(err) == fault.NotFound && missing == nil {
 			return fault.NotFound.Errorf("%w. For a path, put -- before it", err)
 		}
@@ -57,6 +63,17 @@ func (c *diffCmd) Run(a *app) error {
 		return errNo
 	}
 	return err
+}
+
+// givenCheckpoint keeps an empty argument, such as a script's unset variable, from standing for the default.
+func givenCheckpoint(arg *string) (string, error) {
+	switch {
+	case arg == nil:
+		return "", nil
+	case *arg == "":
+		return "", fault.NotFound.Errorf("the checkpoint's name is empty; 'cairn log' lists the numbers, names and ids")
+	}
+	return *arg, nil
 }
 
 func (f diffFormat) print(a *app, d *task.Diff) error {

@@ -32,6 +32,9 @@ func (c *showCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
+	if _, err := givenCheckpoint(&c.Checkpoint); err != nil {
+		return err
+	}
 	if c.Path != "" {
 		return c.showFile(a, s)
 	}

@@ -10,7 +10,7 @@ import (
 
 // findTask returns the task with this id, or with this unique part of one.
 func (t *txn) findTask(id string) (*taskInfo, error) {
-	if info := t.book.task(ledger.TaskID(id)); info != nil && !info.Deleted {
+	if info := t.book.task(ledger.TaskID(id)); info != nil && !info.Deleted && info.ID != ledger.NoTask {
 		return info, nil
 	}
 	var found []*taskInfo

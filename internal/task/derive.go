@@ -74,6 +74,9 @@ func readForeign(path string, want ledger.EpisodeID) (ledger.EpisodeID, []ledger
 		return "", nil, err
 	}
 	defer func() { _ = f.Close() }()
+	if info, err := f.Stat(); err == nil && info.IsDir() {
+		return "", nil, fault.Usage.Errorf("%q is a folder; name the ledger's file", path)
+	}
 	var events []ledger.Event
 	var order []ledger.EpisodeID
 	open := map[ledger.EpisodeID]bool{}
@@ -95,8 +98,19 @@ func readForeign(path string, want ledger.EpisodeID) (ledger.EpisodeID, []ledger
 	case want != "" && !slices.Contains(order, want):
 		return "", nil, fault.NotFound.Errorf("the ledger %s has no episode %q; its latest is %q", path, want, order[len(order)-1])
 	}
-	// An episode that was never closed is over once a later one has begun.
-	return cmp.Or(want, order[len(order)-1]), events, nil
+	return cmp.Or(want, stillOpen(events, open, order[len(order)-1])), events, nil
+}
+
+// stillOpen returns the latest episode or, if that is closed, an open one that went on beside it.
+// One that was never closed and fell silent before the latest began was abandoned.
+func stillOpen(events []ledger.Event, open map[ledger.EpisodeID]bool, latest ledger.EpisodeID) ledger.EpisodeID {
+	began := slices.IndexFunc(events, func(e ledger.Event) bool { return e.Episode == latest })
+	for _, e := range slices.Backward(events[began:]) {
+		if !open[latest] && open[e.Episode] {
+			return e.Episode
+		}
+	}
+	return latest
 }
 
 // deriveOwn reads only the episode's lines, and those of its tasks that were ever rewound.

@@ -104,11 +104,13 @@ func (b *book) timelines() ([]*timeline, error) {
 	return all, nil
 }
 
+// name moves a name to a checkpoint. A rewound one takes none from a checkpoint that is still in the timeline.
 func (tl *timeline) name(c *checkpoint, name string) {
-	if name == "" {
+	old := tl.byName[name]
+	if name == "" || c.rewound && old != nil && !old.rewound {
 		return
 	}
-	if old := tl.byName[name]; old != nil {
+	if old != nil {
 		old.names = slices.DeleteFunc(old.names, func(n string) bool { return n == name })
 	}
 	tl.byName[name], c.names = c, append(c.names, name)

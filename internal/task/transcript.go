@@ -107,12 +107,15 @@ func (t *txn) rewindTranscript(r *ledger.Rewind) (notes []string, err error) {
 		return nil, nil
 	}
 	head, rest, problem := splitTranscript(info.Transcript, tl.byID[r.Checkpoint])
-	if problem != "" {
+	leaveAlone := func(why string) ([]string, error) {
 		if r.Undone {
-			problem += "; the part that was cut is in " + kept
+			why += "; the part that was cut is in " + kept
 		}
-		t.warnf("the transcript %s was left alone: %s", info.Transcript, problem)
+		t.warnf("the transcript %s was left alone: %s", info.Transcript, why)
 		return nil, nil
+	}
+	if problem != "" {
+		return leaveAlone(problem)
 	}
 	want, note := rest, "The transcript has its end back."
 	switch {
@@ -124,8 +127,7 @@ func (t *txn) rewindTranscript(r *ledger.Rewind) (notes []string, err error) {
 	case tailErr == nil && (bytes.HasPrefix(rest, tail) || len(rest) == 0):
 		want, note = bytes.TrimPrefix(rest, tail), "The transcript is cut back again."
 	case tailErr == nil:
-		t.warnf("the transcript %s was left alone: it was rewritten", info.Transcript)
-		return nil, nil
+		return leaveAlone("it was rewritten")
 	default:
 		if err := os.MkdirAll(filepath.Dir(kept), 0o700); err != nil {
 			return nil, err
@@ -140,7 +142,7 @@ func (t *txn) rewindTranscript(r *ledger.Rewind) (notes []string, err error) {
 		return nil, nil
 	}
 	if err := replaceTail(info.Transcript, head, rest, want); err != nil {
-		return nil, fmt.Errorf("cannot change the transcript: %w", err)
+		return leaveAlone(err.Error()) // the files are in place by now, and the timeline must follow them
 	}
 	if t.options.ResumeCommand != nil {
 		if command := t.options.ResumeCommand(info.Conversation); command != "" {

@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -72,7 +74,7 @@ func Load(global, own File, flags map[Key]string) (Config, error) {
 		if err != nil {
 			return c, err
 		}
-		for key := range layers[i].values {
+		for _, key := range slices.Sorted(maps.Keys(layers[i].values)) {
 			if _, err := Define(key); err != nil {
 				c.Warnings = append(c.Warnings, fmt.Sprintf("%s: %v", l.file, err))
 			}
@@ -122,6 +124,9 @@ func (f File) parse(text string) (map[Key]string, error) {
 	}
 	values := map[Key]string{}
 	for key, value := range decoded {
+		if number, ok := value.(float64); ok {
+			value = strconv.FormatFloat(number, 'f', -1, 64)
+		}
 		values[Key(key)] = fmt.Sprint(value)
 	}
 	return values, nil
@@ -159,10 +164,12 @@ func (f File) replace(key Key, with string) error {
 		return err
 	}
 	var text strings.Builder
+	inTable := false
 	for line := range strings.Lines(old) {
 		name, _, _ := strings.Cut(line, "=")
-		ours := Key(strings.Trim(name, " \t\"'")) == key
-		if ours || strings.HasPrefix(strings.TrimSpace(line), "[") { // a key must come before any table
+		inTable = inTable || strings.HasPrefix(strings.TrimSpace(line), "[")
+		ours := !inTable && Key(strings.Trim(name, " \t\"'")) == key
+		if ours || inTable { // a setting must come before any table
 			text.WriteString(with)
 			with = ""
 		}
