@@ -1,6 +1,15 @@
 package integration
 
-import "testing"
+import (
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
 
 func TestEditsAdditionsDeletionsAndRenamesRoundTrip(t *testing.T) {
 	t.Parallel()
@@ -9,4 +18,282 @@ func TestEditsAdditionsDeletionsAndRenamesRoundTrip(t *testing.T) {
 	w.roundTrip(func() {
 		w.sh(`echo more >> edited; rm deleted; mv renamed moved; printf '\0\3' > binary; echo d > added`)
 	})
+}
+
+func TestAwkwardTreesRoundTrip(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ before, change string }{
+		"attributes that would alter bytes": {
+			`printf '* text=auto\n*.c ident\n*.bat eol=crlf\n*.u working-tree-encoding=UTF-16\n*.x export-ignore filter=lfs\n' > .gitattributes
+			printf 'a\r\nb\n' > mixed; echo '$Id: kept $' > a.c; printf 'lf\n' > a.bat; echo plain > a.u; echo x > a.x`,
+			`printf 'c\r\n' > mixed; echo '$Id$' > a.c; printf 'crlf\r\n' > a.bat; echo other > a.u; rm a.x`,
+		},
+		"private files, scripts and empty folders": {
+			`echo s > secret; chmod 600 secret; echo x > script; chmod 750 script; mkdir -p empty deep/er; chmod 700 deep`,
+			`rm -r secret script empty deep`,
+		},
+		"modes alone": {`mkdir d; echo a > d/a`, `chmod 640 d/a; chmod 750 d`},
+		"a folder that becomes a link to its new place": {`mkdir d; echo a > d/a`, `mv d e; ln -s e d`},
+		"files, folders and links that swap": {
+			`echo a > f; mkdir d; echo b > d/b; ln -s nowhere l`,
+			`rm -r f d l; mkdir f; echo c > f/c; echo d > d; echo e > l`,
+		},
+		"the same size and mtime": {`echo aaa > a; touch -d 2020-01-01 a`, `echo bbb > a; touch -d 2020-01-01 a`},
+		"tracked files that look like build output": {
+			`git init -q; mkdir pkg db bin build
+			for f in pkg/a.go db/001.sql Cargo.lock bin/setup build/rules.mk logo.png; do echo one > $f; done; git add -A; git commit -qm one`,
+			`for f in pkg/a.go db/001.sql Cargo.lock bin/setup; do echo two > $f; done; rm -r build logo.png`,
+		},
+		"a tracked file under an ignored folder": {
+			`git init -q; mkdir -p out/deep; echo out/ > .gitignore; echo 1 > out/deep/kept; echo 1 > out/junk; git add -f out/deep/kept`,
+			`echo 2 > out/deep/kept`,
+		},
+		"a file that a nested repository tracks against a pattern": {
+			`git init -q lib; echo 1 > lib/icon.png; git -C lib add icon.png`, `echo 2 > lib/icon.png`,
+		},
+		"files that an agent may not read": {`echo hidden > .rooignore; echo 1 > hidden`, `echo 2 > hidden`},
+		"a submodule": {
+			`git init -q ../up; echo 1 > ../up/f; git -C ../up add f; git -C ../up commit -qm one
+			git init -q; git -c protocol.file.allow=always submodule -q add ../up sub; git commit -qm sub`,
+			`echo 2 > sub/f; echo new > sub/g`,
+		},
+		"repositories within a plain folder, and within each other": {
+			`for r in fe fe/in; do git init -q $r; echo 1 > $r/f; git -C $r add f; git -C $r commit -qm one; done; git init -q be; echo 1 > be/f`,
+			`echo 2 > fe/f; rm fe/in/f; echo 2 > fe/in/g; echo 2 > be/f`,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			w.sh(c.before)
+			w.roundTrip(func() { w.sh(c.change) })
+		})
+	}
+}
+
+func TestAwkwardNamesRoundTrip(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	names := []string{"café", "cafe\u0301", "日本語", " space", "-rf", ":x", "a*b", "axb", "new\nline", `"quote`, "it's", "GIT~1", "lat\xe9n", `back\slash`, "[a]/!b"}
+	for _, name := range names {
+		w.write(name, "one "+name)
+	}
+	w.roundTrip(func() {
+		for i, name := range names {
+			if w.write(name, "two"); i%2 == 0 {
+				w.is.NoErr(os.Remove(w.path(name)))
+			}
+		}
+	})
+	for _, name := range names {
+		w.is.Equal(len(decode[restoreJSON](w, "restore", "0", "--", name).Files), 1) // a path is no pattern
+		w.is.Equal(w.read(name), "one "+name)
+	}
+}
+
+func TestUndoReturnsUnsavedWork(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write("a", "saved")
+	saved, id := w.tree(), w.save()
+	w.sh(`echo edited > a; echo new > new`)
+	unsaved := w.tree()
+	w.contains(w.ok("restore", id), "modified  a", "deleted   new", "cairn undo")
+	w.hasTree(saved)
+	w.ok("undo")
+	w.hasTree(unsaved)
+	w.ok("undo")
+	w.hasTree(saved)
+}
+
+func TestAPathThatARestoreUncoversStaysUntilTheRulesAreEdited(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write("a", "1")
+	first := w.save()
+	w.sh(`echo data/ > .gitignore; mkdir data; echo precious > data/x; cairn save`)
+	for range 2 {
+		w.ok("restore", first)
+		w.is.Equal(w.read("data/x"), "precious\n")
+	}
+	w.is.True(!w.exists(".gitignore"))
+	status := decode[statusJSON](w, "status")
+	w.is.Equal(len(status.Files), 0)
+	w.is.Equal(len(status.Skipped), 1)
+	w.contains(status.Skipped[0].Path, "data")
+
+	w.write(".gitignore", "other\n")
+	w.is.Equal(len(decode[saveJSON](w, "save").Skipped), 0)
+	w.is.Equal(w.ok("show", "latest", "data/x"), "precious\n")
+}
+
+func TestAPathThatTheCheckpointLeftOutSurvivesItsRestore(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh(`echo secret > .gitignore; echo key > secret; cairn save; : > .gitignore; cairn save`)
+	w.ok("restore", "0")
+	w.is.Equal(w.read("secret"), "key\n")
+}
+
+func TestAnIgnoredFileInTheWayIsNotLost(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh(`echo old > conf; cairn save; rm conf; echo conf > .gitignore; cairn save; echo new > conf`)
+	if r := w.try("restore", "0"); r.code != 4 {
+		w.is.Equal(r.code, 0)
+		w.is.Equal(w.read("conf"), "old\n")
+		w.ok("undo")
+	}
+	w.is.Equal(w.read("conf"), "new\n")
+}
+
+func TestARestoreTakesTheFilesOfANewCloneAndKeepsItsRepository(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh(`echo a > a; cairn save; git init -q ../up; echo 1 > ../up/f; git -C ../up add f; git -C ../up commit -qm one; git clone -q ../up dep`)
+	all, repository := w.tree(), w.in("dep/.git").tree()
+	w.contains(w.ok("restore", "0"), "dep/.git")
+	w.is.True(!w.exists("dep/f"))
+	w.in("dep/.git").hasTree(repository)
+	w.ok("undo")
+	w.hasTree(all)
+}
+
+func TestARestoreRefusesToReplaceARepositoryWithAFile(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh(`echo 1 > a; echo file > lib; cairn save; echo 2 > a; rm lib; git init -q lib; echo x > lib/x`)
+	before := w.tree()
+	w.contains(w.exits(4, "restore", "0").stderr, "lib/.git")
+	w.hasTree(before)
+}
+
+func TestTheUsersGitSettingsHaveNoEffect(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh(`git init -q; echo 1 > logo.png; git add logo.png; mkdir -p ~/hooks ~/.config/git ~/template/hooks
+		printf '#!/bin/sh\ntouch "$HOME/ran"\nexit 1\n' > ~/spy; chmod +x ~/spy
+		for h in pre-commit post-commit post-checkout reference-transaction post-index-change; do cp ~/spy ~/hooks/$h; cp ~/spy ~/template/hooks/$h; done
+		git config core.fsmonitor ~/spy
+		echo text > ~/.config/git/ignore; echo '* text eol=crlf filter=spy' > ~/.config/git/attributes
+		for s in core.autocrlf=true core.symlinks=false core.ignoreStat=true commit.gpgsign=true gpg.program=$HOME/spy core.hooksPath=$HOME/hooks \
+			init.templateDir=$HOME/template filter.spy.clean=$HOME/spy diff.external=$HOME/spy diff.noprefix=true; do git config --global "${s%%=*}" "${s#*=}"; done
+		printf 'a\r\nb\n' > text; ln -s text link`)
+	w.roundTrip(func() { w.sh(`printf 'c\n' > text; rm link; echo 2 > logo.png`) })
+	w.contains(w.ok("diff", "0", "1"), "--- a/text")
+	w.is.True(!w.exists(w.home + "/ran"))
+}
+
+func TestGitsEnvironmentInAHookHasNoEffect(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh(`git init -q; echo 1 > a; git add a; git commit -qm one`)
+	hooked := w.with("GIT_DIR="+w.path(".git"), "GIT_INDEX_FILE="+w.path(".git/index"), "GIT_OBJECT_DIRECTORY="+w.path(".git/objects"),
+		"GIT_WORK_TREE="+w.home, "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=core.autocrlf", "GIT_CONFIG_VALUE_0=true",
+		"GIT_CONFIG_PARAMETERS='core.symlinks=false'", "GIT_GLOB_PATHSPECS=1")
+	repository := w.in(".git").tree()
+	hooked.roundTrip(func() { w.sh(`printf '2\r\n' > a; ln -s a b`) })
+	w.in(".git").hasTree(repository)
+}
+
+func TestEachOfManyCallersGetsACheckpointWithItsFile(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	var results [8]result
+	var group sync.WaitGroup
+	for i := range results {
+		group.Go(func() {
+			results[i] = capture(w.program("sh", "-ec", `for n in 0 1 2; do echo $n > file$0; cairn save -q; done`, fmt.Sprint(i)))
+		})
+	}
+	group.Wait()
+	for i, r := range results {
+		w.is.Equal(r.stderr, "")
+		ids := strings.Fields(r.stdout)
+		w.is.Equal(len(ids), 3)
+		for n, id := range ids {
+			w.is.Equal(w.ok("show", id, fmt.Sprint("file", i)), fmt.Sprintln(n))
+		}
+	}
+	w.is.Equal(strings.Count(w.ok("history", "--event", "task.started"), "\n"), 1)
+}
+
+func TestARestoreLeavesMatchingFilesUntouched(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh(`echo 1 > same; echo 1 > other; cairn save; touch -d 2021-02-03 same; echo 2 > other`)
+	before := w.sh(`stat -c '%i %y %z' same`)
+	w.ok("restore", "0")
+	w.is.Equal(w.sh(`stat -c '%i %y %z' same`), before)
+	w.is.Equal(w.read("other"), "1\n")
+}
+
+func TestLinkedWorktreesAreSeparateWorkspaces(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh(`git init -q; echo 1 > a; git add a; git commit -qm one; git worktree add -q ../beside; git worktree add -q inside`)
+	id := w.save()
+	for _, other := range []*world{w.in("../beside"), w.in("inside")} {
+		own := other.save()
+		w.is.Equal(decode[statusJSON](other, "status").Workspace, other.dir)
+		other.exits(3, "restore", id)
+		w.exits(3, "restore", own)
+	}
+}
+
+// opensOf returns a function that tells whether any process has opened the file since it was last asked.
+func (w *world) opensOf(name string) func() bool {
+	fd, err := unix.InotifyInit1(unix.IN_NONBLOCK | unix.IN_CLOEXEC)
+	w.is.NoErr(err)
+	w.t.Cleanup(func() { _ = unix.Close(fd) })
+	_, err = unix.InotifyAddWatch(fd, w.path(name), unix.IN_OPEN)
+	w.is.NoErr(err)
+	return func() bool {
+		n, _ := unix.Read(fd, make([]byte, 1<<16))
+		return n > 0
+	}
+}
+
+func TestLaterSavesDoNotOpenAnUnchangedFile(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write("large", strings.Repeat("0123456789abcde\n", 1<<18))
+	opened := w.opensOf("large")
+	w.save()
+	w.is.True(opened())
+	// A file as young as the save that read it may be read again: its timestamp proves nothing yet.
+	w.eventually("a save trusts the file's timestamp", func() bool {
+		w.write("small", time.Now().String())
+		w.save()
+		return !opened()
+	})
+	for i := range 3 {
+		w.write("small", fmt.Sprint(i))
+		w.save()
+		w.ok("status")
+	}
+	w.ok("restore", "0")
+	w.save()
+	w.is.True(!opened())
+}
+
+func TestAMissingCheckpointChangesNothing(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write("a", "1")
+	for _, args := range [][]string{{"restore", "latest"}, {"diff"}, {"diff", "0", "1"}, {"show", "0"}, {"log"}, {"undo"}, {"revert", "1"}} {
+		w.contains(w.exits(3, args...).stderr, "cairn save")
+	}
+	w.is.True(!w.exists(w.cairnHome))
+
+	w.save()
+	w.write("a", "2")
+	files, history := w.tree(), w.ok("history")
+	for _, command := range []string{"restore", "diff", "show", "revert"} {
+		for _, typo := range []string{"lastest", "7", "latest~1", "abcdef012", ""} {
+			w.contains(w.exits(3, command, typo).stderr, "cairn log")
+		}
+	}
+	w.hasTree(files)
+	w.is.Equal(w.ok("history"), history)
 }
