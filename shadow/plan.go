@@ -23,6 +23,8 @@ type Plan struct {
 	target  *snapshot
 	// merged has content that is in no snapshot.
 	merged map[gitexec.ID][]byte
+	// moved has content that goes from one path of the workspace to another. It may not be stored before State is.
+	moved map[gitexec.ID]bool
 	// locked has the read-only folders to open for the moment, with their bits.
 	locked map[string]scan.Mode
 }
@@ -30,7 +32,7 @@ type Plan struct {
 // Kept is a path that a plan leaves alone.
 type Kept struct {
 	Path string
-	// Repository is set for a .git; anything else is left out by the target.
+	// Repository is set for a .git or a bare repository; anything else is left out by the target.
 	Repository bool
 }
 
@@ -88,6 +90,9 @@ func (p *Plan) settle(ctx context.Context, o RestoreOptions, wanted func() (edit
 			}
 		}
 		p.edits = slices.DeleteFunc(edits, func(e edit) bool { return covers(private, e.path) || e.from.same(e.to) })
+		if err := p.spareGitFolders(ctx); err != nil {
+			return err
+		}
 		first, err := p.pinObstacles(pins)
 		if err != nil {
 			return err
@@ -244,7 +249,7 @@ func (p *Plan) spareOccupiedFolders() {
 func (p *Plan) verifyTarget(ctx context.Context) error {
 	return p.verify(ctx, func(e edit) (gitexec.ID, bool) {
 		_, merged := p.merged[e.to.id]
-		return e.to.id, e.writes() && !merged
+		return e.to.id, e.writes() && !merged && !p.moved[e.to.id]
 	})
 }
 

@@ -181,8 +181,13 @@ func (t *txn) existing(info *taskInfo, r request) (ledger.Base, bool, error) {
 		if r.AllowEmpty || borrowed && r.cause == ledger.CauseSave || !matches(r.state, base) {
 			continue
 		}
+		// An undo must return to just this state, not to one that a restore could only come close to.
+		exact := string(r.state.Content()) == base.Content
+		if !exact && r.cause == ledger.CauseSafety {
+			continue
+		}
 		whole, err := r.state.SavedAs(t.ctx, snapshotOf(base))
-		if err != nil || whole || string(r.state.Content()) != base.Content {
+		if err != nil || whole || !exact {
 			return base, true, err
 		}
 	}

@@ -1,0 +1,59 @@
+package integration
+
+import "testing"
+
+func TestRestoreDoesNotRewindARepositoryUnderAnotherName(t *testing.T) {
+	t.Parallel()
+	for name, start := range map[string]string{
+		"bare":      "git init -q --bare repo; git init -q; git remote add origin repo",
+		"separated": "git init -q --separate-git-dir repo; git remote add origin repo",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			w.sh(start + "; echo 1 > a")
+			first := w.save()
+			w.sh("echo 2 > a; git add a; git commit -qm later; git push -q origin HEAD:refs/heads/pushed")
+			repository := w.in("repo").tree()
+			w.ok("restore", first)
+			w.is.Equal(w.read("a"), "1\n")
+			w.in("repo").hasTree(repository)
+		})
+	}
+}
+
+func TestRestoreKeepsANewBareRepositoryOrRefuses(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	empty := w.save()
+	w.write("d", "a file")
+	file := w.save()
+	w.sh("rm d; git init -q --bare d/repo")
+	before := w.tree()
+	w.contains(w.exits(4, "restore", file).stderr, `"d/repo"`)
+	w.contains(w.ok("restore", empty), "d/repo", "repository")
+	w.hasTree(before)
+}
+
+func TestTrackedBareRepositoryIsRestoredAsTestData(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh("git init -q; git init -q --bare fixture; git add fixture")
+	w.roundTrip(func() { w.write("fixture/description", "edited") })
+}
+
+func TestUndoLeavesALeftOutFileThatTheRestoreDidNotTouch(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write("conf", "first")
+	first := w.save()
+	w.sh("rm conf; echo conf > .gitignore")
+	without := w.save()
+	w.write("conf", "second")
+	w.ok("restore", first)
+	w.ok("undo") // to a checkpoint that holds conf against its own rules
+	w.write("conf", "third")
+	w.ok("restore", without)
+	w.ok("undo")
+	w.is.Equal(w.read("conf"), "third")
+}
