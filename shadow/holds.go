@@ -39,11 +39,7 @@ func (r *Repo) loadHolds() (holds, error) {
 	}
 	h := holds{rules: map[string]string{}}
 	digest := r.ruleDigests()
-	for record := range strings.SplitSeq(string(text), "\x00") {
-		rules, path, ok := strings.Cut(record, " ")
-		if !ok {
-			continue
-		}
+	for path, rules := range decodeHolds(text).rules {
 		now := digest(scan.Parent(path))
 		if _, err := os.Lstat(r.inWorkspace(path)); err == nil && (rules == anyRules || rules == now) {
 			h.rules[path] = now
@@ -51,6 +47,26 @@ func (r *Repo) loadHolds() (holds, error) {
 		h.unsaved = h.unsaved || h.rules[path] != rules
 	}
 	return h, nil
+}
+
+// decodeHolds passes over a record that names no path within the workspace.
+func decodeHolds(text []byte) holds {
+	h := holds{rules: map[string]string{}}
+	for record := range strings.SplitSeq(string(text), "\x00") {
+		rules, path, _ := strings.Cut(record, " ")
+		if !slices.ContainsFunc(strings.Split(path, "/"), func(name string) bool { return name == "" || name == "." || name == ".." }) {
+			h.rules[path] = rules
+		}
+	}
+	return h
+}
+
+func (h *holds) encode() []byte {
+	var text bytes.Buffer
+	for _, path := range slices.Sorted(maps.Keys(h.rules)) {
+		text.WriteString(h.rules[path] + " " + path + "\x00")
+	}
+	return text.Bytes()
 }
 
 // ruleDigests returns a function that digests the rules that people wrote and that reach a folder.
@@ -94,9 +110,5 @@ func (h *holds) flush(r *Repo) error {
 	if len(h.rules) == 0 {
 		return durable.Remove(r.inStore("held"))
 	}
-	var text bytes.Buffer
-	for _, path := range slices.Sorted(maps.Keys(h.rules)) {
-		text.WriteString(h.rules[path] + " " + path + "\x00")
-	}
-	return durable.WriteFile(r.inStore("held"), text.Bytes(), 0o600)
+	return durable.WriteFile(r.inStore("held"), h.encode(), 0o600)
 }
