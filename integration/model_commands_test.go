@@ -133,10 +133,9 @@ func (s *sequence) passOver(checkpoints []*modelCheckpoint) {
 	}
 }
 
-func (s *sequence) undo(modelStep) {
+func (s *sequence) undo(st modelStep) {
 	if s.safety == nil {
-		s.call([]int{3}, "undo")
-		s.unchanged()
+		s.restore(st) // there is nothing to undo yet
 	} else if s.goTo(s.safety, ".", "undo") && s.rewinding {
 		s.passOver(s.checkpoints[1:])
 	}
@@ -191,12 +190,11 @@ func (s *sequence) conclude(r result, before *modelCheckpoint, stamps map[string
 // revert predicts the whole result where nothing since has come near the step.
 // Elsewhere it may refuse, and must otherwise keep all that is not the step's.
 func (s *sequence) revert(st modelStep) {
-	c := s.checkpoints[len(s.checkpoints)-1-st.Pick%min(3, len(s.checkpoints))]
-	if c.parent == nil {
-		s.call([]int{4}, "revert", c.id)
-		s.unchanged()
+	if len(s.checkpoints) == 1 {
+		s.save(st) // there is no step yet
 		return
 	}
+	c := s.checkpoints[len(s.checkpoints)-1-st.Pick%min(3, len(s.checkpoints)-1)]
 	all := maps.Clone(c.files)
 	maps.Copy(all, c.parent.files)
 	step := slices.DeleteFunc(all.paths(), func(p string) bool { return c.files[p] == c.parent.files[p] || underAny(p, c.leftOut) })

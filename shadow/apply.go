@@ -45,6 +45,9 @@ func (p *Plan) Apply(ctx context.Context, begin func() error) (Outcome, error) {
 	if err := p.verify(ctx, func(e edit) (gitexec.ID, bool) { return e.from.id, e.destroys() }); err != nil {
 		return Outcome{}, err
 	}
+	if err := p.verify(ctx, func(e edit) (gitexec.ID, bool) { return e.to.id, e.writes() && p.moved[e.to.id] }); err != nil {
+		return Outcome{}, err
+	}
 	reset, err := p.prepareReset(ctx)
 	if err != nil {
 		return Outcome{}, err

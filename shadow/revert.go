@@ -40,15 +40,19 @@ func (s *State) PlanRevert(ctx context.Context, before, after Snapshot, o Restor
 		return nil, err
 	}
 	defer sc.remove()
-	p := &Plan{State: s, target: theirs, merged: map[gitexec.ID][]byte{}}
+	p := &Plan{State: s, target: theirs, merged: map[gitexec.ID][]byte{}, moved: map[gitexec.ID]bool{}}
 	m := &merge{ctx: ctx, plan: p, scratch: sc, base: base, theirs: theirs}
-	if m.movedBack, err = renamesIn(ctx, func() (*Diff, error) { return r.Diff(ctx, after, before, nil) }); err != nil {
+	if m.movedBack, err = renamesIn(ctx, base, func() (*Diff, error) { return r.Diff(ctx, after, before, nil) }); err != nil {
 		return nil, err
 	}
 	if slices.ContainsFunc(step, func(e edit) bool { return e.from.isLeaf() && !s.at(e.path).isLeaf() }) {
-		if m.movedSince, err = renamesIn(ctx, func() (*Diff, error) { return s.Diff(ctx, after, nil) }); err != nil {
+		if m.movedSince, err = renamesIn(ctx, base, func() (*Diff, error) { return s.Diff(ctx, after, nil) }); err != nil {
 			return nil, err
 		}
+		// A file that is now left out has not moved, whatever copy of it there is.
+		unsaved := map[string]bool{}
+		eachLeftOut(s.root, func(path string, _ *scan.Entry) { unsaved[path] = true })
+		maps.DeleteFunc(m.movedSince, func(old, _ string) bool { return covers(unsaved, old) })
 	}
 	return p, p.settle(ctx, o, func() ([]edit, bool, error) {
 		edits, err := m.run(step)
@@ -56,8 +60,9 @@ func (s *State) PlanRevert(ctx context.Context, before, after Snapshot, o Restor
 	})
 }
 
-// renamesIn maps old paths to new ones.
-func renamesIn(ctx context.Context, open func() (*Diff, error)) (map[string]string, error) {
+// renamesIn maps paths of from to new ones. As in git's own merge, an empty file
+// is never taken to have moved: it is like any other.
+func renamesIn(ctx context.Context, from *snapshot, open func() (*Diff, error)) (map[string]string, error) {
 	d, err := open()
 	if err != nil {
 		return nil, err
@@ -66,7 +71,12 @@ func renamesIn(ctx context.Context, open func() (*Diff, error)) (map[string]stri
 	list, err := d.Changes(ctx)
 	renames := map[string]string{}
 	for _, c := range list {
-		if c.Status == Renamed {
+		if c.Status != Renamed {
+			continue
+		}
+		if n, err := lookup(from, c.OldPath); err != nil {
+			return nil, err
+		} else if n.id != gitexec.Hash(gitexec.Blob, nil) {
 			renames[c.OldPath] = c.Path
 		}
 	}
@@ -83,7 +93,8 @@ type merge struct {
 	// These map a path of the base to its path in theirs, and in ours.
 	movedBack, movedSince map[string]string
 
-	want      map[string]node
+	// want has what is decided, and put the files that have yet to find their place free.
+	want, put map[string]node
 	conflicts map[string]bool
 }
 
@@ -98,26 +109,25 @@ func (m *merge) result(path string) node {
 }
 
 func (m *merge) run(step []edit) ([]edit, error) {
-	m.want, m.conflicts = map[string]node{}, map[string]bool{}
+	m.want, m.put, m.conflicts = map[string]node{}, map[string]node{}, map[string]bool{}
 	arrivals := setOf(slices.Collect(maps.Values(m.movedBack)))
-	put := map[string]node{}
 	for _, e := range step {
 		if e.from.isLeaf() {
-			if err := m.file(e, put); err != nil {
+			if err := m.file(e); err != nil {
 				return nil, err
 			}
-		} else if e.to.isLeaf() && !arrivals[e.path] && !m.ours(e.path).sameBytes(e.to) {
-			put[e.path] = e.to
+		} else if e.to.isLeaf() && !arrivals[e.path] {
+			m.bringBack(e)
 		}
 	}
 	for _, e := range slices.Backward(step) {
 		m.folder(e)
 	}
-	for _, path := range slices.Sorted(maps.Keys(put)) {
-		if now := m.result(path); !now.absent() && !now.sameBytes(put[path]) {
+	for _, path := range slices.Sorted(maps.Keys(m.put)) {
+		if now := m.result(path); !now.absent() && !now.sameBytes(m.put[path]) {
 			m.conflicts[path] = true
 		}
-		m.want[path] = put[path]
+		m.want[path] = m.put[path]
 	}
 	for _, path := range slices.Sorted(maps.Keys(m.want)) {
 		if err := m.makeParents(path); err != nil {
@@ -135,8 +145,33 @@ func (m *merge) run(step []edit) ([]edit, error) {
 	return edits, nil
 }
 
-// file merges one file of the base. It clears the file's present path, and notes in put where the result goes.
-func (m *merge) file(e edit, put map[string]node) (err error) {
+// place notes where a file goes. Two different ones cannot go to one path.
+func (m *merge) place(path string, n node) {
+	if other, taken := m.put[path]; taken && !other.sameBytes(n) {
+		m.conflicts[path] = true
+	}
+	m.put[path] = n
+}
+
+// bringBack places a file that the step deleted. If it is back already, it keeps its bits.
+func (m *merge) bringBack(e edit) {
+	if ours := m.ours(e.path); ours.sameBytes(e.to) {
+		e.to.mode = ours.mode
+	}
+	m.place(e.path, e.to)
+}
+
+// mergeBits takes back just the permission bits that the step changed.
+func mergeBits(base, ours, theirs scan.Mode) scan.Mode {
+	if base.Type() != ours.Type() || base.Type() != theirs.Type() {
+		return ours
+	}
+	changed := base ^ theirs
+	return ours&^changed | theirs&changed
+}
+
+// file merges one file of the base. It clears the file's present path, and places the result.
+func (m *merge) file(e edit) (err error) {
 	ourPath, movedSince := m.movedSince[e.path]
 	if !movedSince {
 		ourPath = e.path
@@ -162,10 +197,7 @@ func (m *merge) file(e edit, put map[string]node) (err error) {
 		m.conflicts[ourPath] = true
 		return nil
 	}
-	merged := node{mode: ours.mode, id: ours.id}
-	if ours.mode == base.mode {
-		merged.mode = theirs.mode
-	}
+	merged := node{mode: mergeBits(base.mode, ours.mode, theirs.mode), id: ours.id}
 	switch {
 	case ours.sameBytes(base) && ours.mode.Type() != theirs.mode.Type():
 		merged = theirs
@@ -179,7 +211,11 @@ func (m *merge) file(e edit, put map[string]node) (err error) {
 			m.conflicts[ourPath], err = true, nil
 		}
 	}
-	m.want[ourPath], put[path] = node{}, merged
+	if merged.id == ours.id {
+		m.plan.moved[ours.id] = true
+	}
+	m.want[ourPath] = node{}
+	m.place(path, merged)
 	return err
 }
 
@@ -217,8 +253,8 @@ func (m *merge) folder(e edit) {
 	now := m.result(e.path)
 	switch {
 	case e.from.isFolder() && e.to.isFolder():
-		if now.same(e.from) {
-			m.want[e.path] = e.to
+		if now.isFolder() {
+			m.want[e.path] = node{mode: mergeBits(e.from.mode, now.mode, e.to.mode)}
 		}
 	case e.to.isFolder():
 		if now.absent() {

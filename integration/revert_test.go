@@ -1,0 +1,133 @@
+package integration
+
+import (
+	"strings"
+	"testing"
+)
+
+// takingOut runs three scripts: the start, a step, and later edits that it leaves unsaved. It returns the step's id.
+func takingOut(t *testing.T, start, step, later string) (*world, string) {
+	t.Helper()
+	w := newWorld(t)
+	w.sh(start)
+	w.save()
+	w.sh(step)
+	id := w.save()
+	w.sh(later)
+	return w, id
+}
+
+func TestRevertTakesOutAScriptsStepAndKeepsTheUsersEdit(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh("echo old > a; echo old > b; cairn run --report ../report -- sh -c 'echo script > a'; echo user > b")
+	step := parse[struct{ After string }](w, w.read("../report")).After
+	out := decode[restoreJSON](w, "revert", step)
+	w.is.Equal(w.read("a"), "old\n")
+	w.is.Equal(w.read("b"), "user\n")
+	w.is.Equal(out.Files, []fileJSON{{Status: "modified", Path: "a"}})
+	w.is.Equal(w.ok("show", out.Safety, "a"), "script\n")
+	w.is.Equal(w.ok("show", out.Restored, "a"), "old\n")
+	w.is.Equal(w.ok("show", out.Restored, "b"), "user\n")
+}
+
+func TestRevertKeepsLaterEdits(t *testing.T) {
+	t.Parallel()
+	// want is a script that makes the right result in an empty folder.
+	for name, c := range map[string]struct{ start, step, later, want string }{
+		"in the same file":       {"seq 20 > a", "sed -i 2s/2/step/ a", "echo later >> a", "seq 20 > a; echo later >> a"},
+		"with CRLF and no end":   {`printf '1\r\n2\r\n3\r\n4' > a; echo '* text=auto' > .gitattributes`, "sed -i s/1/x/ a", "printf y >> a", `printf '1\r\n2\r\n3\r\n4y' > a; echo '* text=auto' > .gitattributes`},
+		"added and deleted":      {"echo 1 > a", "rm a; echo 2 > b", "echo 3 > c", "echo 1 > a; echo 3 > c"},
+		"taken out already":      {"echo 1 > a; echo 2 > b", "echo x > a; rm b", "echo 1 > a; echo 2 > b; chmod 600 b", "echo 1 > a; echo 2 > b; chmod 600 b"},
+		"binary file":            {`printf '\0old' > a`, `printf '\0new' > a`, "chmod 600 a", `printf '\0old' > a; chmod 600 a`},
+		"link":                   {"ln -s x a; echo 1 > b", "ln -sfn y a; ln -sf x b", "echo 2 > c", "ln -s x a; echo 1 > b; echo 2 > c"},
+		"renamed in the step":    {"seq 20 > a", "mkdir d; mv a d/b", "echo later >> d/b", "seq 20 > a; echo later >> a"},
+		"renamed after the step": {"seq 20 > a", "sed -i 2s/2/step/ a", "mv a b; echo later >> b", "seq 20 > b; echo later >> b"},
+		"bits":                   {"echo 1 > a; chmod 600 a", "chmod 755 a", "echo 2 > a", "echo 2 > a; chmod 600 a"},
+		"other bits":             {"echo 1 > a; mkdir -m 750 d", "chmod +x a; chmod o+rx d", "chmod go= a; chmod g+w d", "echo 1 > a; chmod 600 a; mkdir -m 770 d"},
+		"folders":                {"mkdir -m 700 d", "rmdir d; mkdir -p e/f g; echo 1 > g/a", "echo 2 > g/b", "mkdir -m 700 d; mkdir g; echo 2 > g/b"},
+		"folder deleted since":   {"mkdir -m 700 d; echo 1 > d/a; echo 2 > d/b", "rm d/a", "rm -r d", "mkdir -m 700 d; echo 1 > d/a"},
+		"file became a folder":   {"echo 1 > a", "rm a; mkdir a; echo 2 > a/b", "echo 3 > c", "echo 1 > a; echo 3 > c"},
+		"left out in its folder": {"true", "mkdir d; echo 1 > d/a", "echo 2 > d/x.log", "mkdir d; echo 2 > d/x.log"},
+		"uncovered by the step":  {"echo s > .gitignore; echo 1 > s", ": > .gitignore", "true", "echo s > .gitignore; echo 1 > s"},
+		"another empty file":     {"true", ": > a", "rm a; : > b", ": > b"},
+		"copy of a left-out one": {"true", "seq 20 > a", "cp a b; echo a > .gitignore", "seq 20 > a; cp a b; echo a > .gitignore"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w, step := takingOut(t, c.start, c.step, c.later)
+			before, want := w.tree(), w.in("../want")
+			want.sh(c.want)
+			w.ok("revert", step)
+			w.hasTree(want.tree())
+			w.ok("undo")
+			w.hasTree(before)
+		})
+	}
+}
+
+func TestRevertNamesConflictsAndChangesNothing(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ start, step, later, files string }{
+		"same lines":              {"echo 1 | tee a b", "echo 2 | tee a b", "echo 3 | tee a b", `"a", "b"`},
+		"binary file":             {`(printf '\0'; seq 20) > a`, "sed -i 2s/2/step/ a", "echo later >> a", `"a"`},
+		"link":                    {"ln -s x a", "ln -sfn y a", "ln -sfn z a", `"a"`},
+		"added, then edited":      {"true", "seq 20 > a", "echo later >> a", `"a"`},
+		"edited, then deleted":    {"echo 1 > a", "echo 2 > a", "rm a", `"a"`},
+		"deleted, then made anew": {"echo 1 > a", "rm a", "echo 2 > a", `"a"`},
+		"left-out file in place":  {"echo 1 > a", "rm a", "echo 2 > a; echo a > .gitignore", `"a"`},
+		"file in a folder's way":  {"mkdir d; echo 1 > d/a", "rm -r d", "echo 2 > d", `"d"`},
+		"renamed twice":           {"seq 20 > a", "mv a b", "mv b c", `"c"`},
+		"moved to a freed name":   {"seq 20 > a; echo 1 > b", "sed -i 2s/2/step/ a; rm b", "mv a b; echo later >> b", `"b"`},
+		"empty file filled since": {": > a", "rm a; : > b", "echo later > b", `"b"`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w, step := takingOut(t, c.start+"; echo old > clean", c.step+"; echo new > clean", c.later)
+			before := w.tree()
+			w.contains(w.exits(4, "revert", step).stderr, " in "+c.files+".")
+			w.hasTree(before)
+			w.is.Equal(len(decode[logJSON](w, "log").of("checkpoint")), 2)
+		})
+	}
+}
+
+func TestRevertDryRunListsTheChangeAndMakesNone(t *testing.T) {
+	t.Parallel()
+	w, step := takingOut(t, "seq 20 > a", "sed -i 2s/2/step/ a; echo 1 > b", "echo later >> a")
+	before := w.tree()
+	planned := decode[restoreJSON](w, "revert", step, "--dry-run").Files
+	w.is.Equal(planned, []fileJSON{{Status: "modified", Path: "a"}, {Status: "deleted", Path: "b"}})
+	w.hasTree(before)
+	w.is.Equal(len(decode[logJSON](w, "log").of("checkpoint")), 2)
+	w.exits(3, "undo")
+	w.is.Equal(decode[restoreJSON](w, "revert", step).Files, planned)
+}
+
+func TestRevertIsRedoneByASecondUndoAndCanBeReverted(t *testing.T) {
+	t.Parallel()
+	w, step := takingOut(t, "seq 20 > a", "sed -i 2s/2/step/ a", "echo later >> a")
+	before := w.tree()
+	result := decode[restoreJSON](w, "revert", step).Restored
+	reverted := w.tree()
+	w.ok("undo")
+	w.ok("undo")
+	w.hasTree(reverted)
+	w.ok("revert", result)
+	w.hasTree(before)
+}
+
+func TestRevertOfAStepThatBuildsOnARestore(t *testing.T) {
+	t.Parallel()
+	w, _ := takingOut(t, "echo first > a", "echo abandoned > a", "cairn restore initial; echo step > b")
+	w.ok("revert", w.save())
+	w.is.Equal(w.read("a"), "first\n")
+	w.is.True(!w.exists("b"))
+}
+
+func TestRevertRefusesTheInitialCheckpoint(t *testing.T) {
+	t.Parallel()
+	w, _ := takingOut(t, "echo 1 > a", "echo 2 > a", "true")
+	w.contains(w.exits(4, "revert", "initial").stderr, "cairn restore initial")
+	w.is.Equal(strings.TrimSpace(w.read("a")), "2")
+}
