@@ -13,14 +13,28 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/fsnotify/fsnotify"
-
 	"cairn/internal/scan"
 	"cairn/internal/workspace"
 	"cairn/shadow"
 )
 
 var errOutOfWatches = errors.New("the system has run out of file watches")
+
+// event is something that happened at an absolute path.
+type event struct {
+	kind eventKind
+	path string
+}
+
+type eventKind uint8
+
+const (
+	edited eventKind = iota
+	appeared
+	movedAway
+	removed
+	lost // anything may have happened, anywhere
+)
 
 // tracker knows in which folders something happened, and when it cannot know.
 //
@@ -39,8 +53,9 @@ type tracker struct {
 
 // epoch is one set of watches. The tracker's lock guards its fields.
 type epoch struct {
+	// id begins each token. A new one voids those that were given out.
 	id     string
-	events *fsnotify.Watcher
+	events *source
 	root   os.FileInfo
 	// touched maps each watched folder to the clock at its last event.
 	touched map[string]uint64
@@ -48,14 +63,13 @@ type epoch struct {
 	digest  uint64
 	// broken is set once events may have been missed, and remote if a folder can change without any.
 	broken, remote bool
-	cookies        map[string]chan struct{}
+	// fleeting holds the new names that were gone before they could be looked at.
+	fleeting map[string]bool
 }
 
 func newTracker(ws workspace.Workspace) *tracker {
 	return &tracker{ws: ws, stirred: make(chan struct{}, 1)}
 }
-
-func (t *tracker) cookieDir() string { return t.ws.Path("watch") }
 
 func (t *tracker) stir() {
 	select {
@@ -76,7 +90,7 @@ func (t *tracker) close() {
 	t.current = nil
 	t.mu.Unlock()
 	if old != nil {
-		_ = old.events.Close()
+		old.events.close()
 	}
 }
 
@@ -145,22 +159,20 @@ func (t *tracker) sameRoot(e *epoch) bool {
 func (t *tracker) begin() (*epoch, error) {
 	t.close()
 	root, err := os.Stat(t.ws.Root)
-	if err = errors.Join(err, os.MkdirAll(t.cookieDir(), 0o700)); err != nil {
-		return nil, err
-	}
-	events, err := fsnotify.NewWatcher()
 	if err != nil {
 		return nil, err
 	}
-	e := &epoch{id: rand.Text(), events: events, root: root, touched: map[string]uint64{}, cookies: map[string]chan struct{}{}}
+	e := &epoch{id: rand.Text(), root: root, touched: map[string]uint64{}, fleeting: map[string]bool{}}
+	if e.events, err = newSource(func(event event) { t.note(e, event) }); err != nil {
+		return nil, err
+	}
 	t.mu.Lock()
 	t.current = e
 	t.mu.Unlock()
-	go t.listen(e)
 	if project, ok := t.ws.Project(); ok {
-		_ = events.Add(filepath.Join(project.Common, "info")) // for its exclude file, which it may not have
+		_ = e.events.add(filepath.Join(project.Common, "info")) // for its exclude file, which it may not have
 	}
-	return e, events.Add(t.cookieDir())
+	return e, nil
 }
 
 func (t *tracker) add(e *epoch, folder string) error {
@@ -168,7 +180,7 @@ func (t *tracker) add(e *epoch, folder string) error {
 	t.mu.Lock()
 	e.touch(folder) // from here on, an event for the folder itself is recognised
 	t.mu.Unlock()
-	err := e.events.Add(path)
+	err := e.events.add(path)
 	info, statErr := os.Lstat(path)
 	local := reportsEveryChange(path)
 	t.mu.Lock()
@@ -182,73 +194,57 @@ func (t *tracker) add(e *epoch, folder string) error {
 	return err
 }
 
-func (t *tracker) listen(e *epoch) {
-	for {
-		select {
-		case event, ok := <-e.events.Events:
-			if !ok {
-				return
-			}
-			t.note(e, event)
-		case _, ok := <-e.events.Errors:
-			if !ok {
-				return
-			}
-			t.mu.Lock()
-			e.broken = true
-			t.mu.Unlock()
-			t.stir()
-		}
-	}
-}
-
-func (t *tracker) note(e *epoch, event fsnotify.Event) {
+func (t *tracker) note(e *epoch, event event) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if filepath.Dir(event.Name) == t.cookieDir() {
-		if seen, ok := e.cookies[event.Name]; ok {
-			close(seen)
-			delete(e.cookies, event.Name)
-		}
+	if event.kind == lost {
+		e.broken = true
+		t.stir()
 		return
 	}
-	path, inside := t.ws.Relative(event.Name)
+	path, inside := t.ws.Relative(event.path)
 	if inside && e.watches(path) {
 		e.touch(path)
-		e.broken = e.broken || event.Has(fsnotify.Remove|fsnotify.Rename|fsnotify.Create)
+		e.broken = e.broken || event.kind != edited
 	}
 	if parent := scan.Parent(path); inside && e.watches(parent) {
 		e.touch(parent)
+		if e.mayBeLink(event) {
+			e.id = rand.Text()
+		}
 	}
-	if !t.leftOut[path] || event.Has(fsnotify.Create) {
+	if !t.leftOut[path] || event.kind == appeared {
 		t.stir()
 	}
 }
 
-// Since implements [shadow.Watcher]. It first makes a file of its own and waits
-// for that event: the queue keeps its order, so every earlier one has been seen by then.
+// mayBeLink reports whether the event may be that of a second name for a file.
+// A write by that name raises no event in the folder of the first.
+func (e *epoch) mayBeLink(event event) bool {
+	if event.kind == edited {
+		return false
+	}
+	unseen := e.fleeting[event.path]
+	if event.kind != appeared {
+		delete(e.fleeting, event.path)
+		return unseen && event.kind == removed // one that moved is looked at where it appears
+	}
+	info, err := os.Lstat(event.path)
+	if err != nil {
+		e.fleeting[event.path] = true
+		return false
+	}
+	return hasOtherNames(info)
+}
+
+// Since implements [shadow.Watcher].
 func (t *tracker) Since(ctx context.Context, token string) (shadow.Activity, bool) {
-	cookie, seen := filepath.Join(t.cookieDir(), rand.Text()), make(chan struct{})
 	t.mu.Lock()
 	e := t.current
-	if e != nil {
-		e.cookies[cookie] = seen
-	}
 	t.mu.Unlock()
-	caughtUp := e != nil && os.WriteFile(cookie, nil, 0o600) == nil
-	if caughtUp {
-		select {
-		case <-seen:
-		case <-ctx.Done():
-			caughtUp = false
-		}
-	}
-	_ = os.Remove(cookie)
+	caughtUp := e != nil && e.events.catchUp(ctx)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if e != nil {
-		delete(e.cookies, cookie)
-	}
 	if !caughtUp || e != t.current || e.broken || e.remote || !t.sameRoot(e) {
 		return shadow.Activity{}, false
 	}
