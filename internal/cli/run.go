@@ -79,10 +79,16 @@ func howItEnded(ran task.Ran) string {
 func checkWritable(path string) error {
 	info, err := os.Stat(path)
 	switch {
-	case path == "" || err == nil && !info.IsDir():
+	case err == nil && info.IsDir():
+		return errors.New("it is a folder")
+	case path == "" || err == nil && !info.Mode().IsRegular(): // opening a pipe would wait for its reader
 		return nil
 	case err == nil:
-		return errors.New("it is a folder")
+		f, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		return f.Close()
 	}
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {

@@ -1,12 +1,14 @@
 package process
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 	"time"
 )
@@ -28,22 +30,66 @@ type Ended struct {
 	Err error
 }
 
-// Run runs a user's command in this process's place: with its streams,
-// terminal, other descriptors and signals. env is added to the environment.
-func Run(dir string, argv, env []string) Ended {
-	signals := make(chan os.Signal, 8)
+// Relay holds the signals that are meant for a user's command.
+type Relay struct{ signals chan os.Signal }
+
+// NewRelay starts to collect signals, so that none is lost before the command starts.
+func NewRelay() Relay {
+	r := Relay{make(chan os.Signal, 16)}
 	for _, sig := range relayed() {
 		if !signal.Ignored(sig) { // the command inherits that, as under nohup
-			signal.Notify(signals, sig)
+			signal.Notify(r.signals, sig)
 		}
 	}
-	defer signal.Stop(signals)
+	return r
+}
+
+// Close stops collecting.
+func (r Relay) Close() { signal.Stop(r.signals) }
+
+// Interrupted takes the signals collected so far, and reports whether one said to stop.
+func (r Relay) Interrupted() (stop bool) {
+	for len(r.signals) > 0 {
+		stop = interrupts(<-r.signals) || stop
+	}
+	return stop
+}
+
+// echo is how long a signal may keep arriving: timeout and make send one to a process and again to its group.
+const echo = time.Second
+
+// Afterwards returns the context for the work after a command. What was meant
+// for the command does not end it; a later signal does.
+func (r Relay) Afterwards(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	ended := time.Now()
+	go func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case sig := <-r.signals:
+				if interrupts(sig) && time.Since(ended) > echo {
+					cancel()
+				}
+			}
+		}
+	}()
+	return ctx, cancel
+}
+
+// Run runs a user's command in this process's place: with its streams,
+// terminal, other descriptors and signals. env is added to the environment.
+func (r Relay) Run(dir string, argv, env []string) Ended {
 	began := time.Now()
 	cmd, err := start(dir, argv, env)
 	if errors.Is(err, syscall.ENOEXEC) { // a script without #! is the shell's, as execvp has it
 		cmd, err = start(dir, append([]string{"/bin/sh", cmd.Path}, argv[1:]...), env)
 	}
-	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, exec.ErrNotFound) && onPath(argv[0]) {
+		err = fs.ErrPermission
+	}
+	if argv[0] == "" || errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
 		return Ended{Status: StatusNotFound, Err: fmt.Errorf("cannot run %q: no such command; check its name and PATH", argv[0])}
 	} else if err != nil {
 		return Ended{Status: StatusCannotRun, Err: fmt.Errorf("cannot run %q (%w); check that it is an executable file", argv[0], err)}
@@ -56,7 +102,7 @@ func Run(dir string, argv, env []string) Ended {
 	var ended Ended
 	for {
 		select {
-		case sig := <-signals:
+		case sig := <-r.signals:
 			ended.Interrupted = ended.Interrupted || interrupts(sig)
 			if !fromKeyboard(sig) {
 				_ = cmd.Process.Signal(sig) // it may just have ended
@@ -64,10 +110,20 @@ func Run(dir string, argv, env []string) Ended {
 		case <-done:
 			ended.Status, ended.Took = statusOf(cmd.ProcessState), time.Since(began)
 			ended.CtrlC = ended.Status == 128+int(syscall.SIGINT) && fromKeyboard(os.Interrupt) && !cmd.ProcessState.Exited()
-			ended.Interrupted = ended.Interrupted || len(signals) > 0 && interrupts(<-signals)
+			ended.Interrupted = r.Interrupted() || ended.Interrupted
 			return ended
 		}
 	}
+}
+
+// onPath reports whether PATH has a file of this name, executable or not.
+func onPath(name string) bool {
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && !info.IsDir() {
+			return true
+		}
+	}
+	return false
 }
 
 func start(dir string, argv, env []string) (*exec.Cmd, error) {

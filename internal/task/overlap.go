@@ -27,6 +27,8 @@ type runNote struct {
 	Command string
 	Task    ledger.TaskID
 	Before  ledger.CheckpointID
+	// Earlier is set if the run began before the one whose file this is.
+	Earlier bool
 	// Harmless is set once the run has ended without leaving a change.
 	Harmless bool
 }
@@ -102,6 +104,7 @@ func (t *txn) announceRun(command string, task ledger.TaskID, before ledger.Chec
 	err := errors.Join(run.alive.Lock(), note.appendTo(dir))
 	for _, other := range others {
 		if !slices.Contains(note.Inside, other.ID) { // a run inside another is part of it
+			other.Earlier = true
 			err = errors.Join(err, other.appendTo(dir), note.appendTo(t.ws.Path("runs", other.ID)))
 		}
 	}
@@ -125,7 +128,9 @@ func (r *liveRun) refuseOverlap(before ledger.CheckpointID) error {
 	}
 	var commands []string
 	for _, n := range notes[1:] {
-		if !slices.ContainsFunc(notes, func(m runNote) bool { return m.ID == n.ID && m.Harmless }) {
+		harmless := slices.ContainsFunc(notes, func(m runNote) bool { return m.ID == n.ID && m.Harmless })
+		// A run that ended as it began may still have cleared away what our first checkpoint caught of its work.
+		if !harmless || n.Earlier && n.Before != before {
 			commands = append(commands, n.Command)
 		}
 	}

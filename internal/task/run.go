@@ -5,10 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"cairn/internal/process"
 	"cairn/ledger"
@@ -50,6 +47,8 @@ func (s *Service) Run(ctx context.Context, r RunRequest) (Ran, error) {
 	}
 	saves := r.Rollback || s.Config().Enabled
 	line := strings.ToValidUTF8(shellLine(r.Command), "\ufffd")
+	relay := process.NewRelay()
+	defer relay.Close()
 	var live *liveRun
 	var before Saved
 	if saves || s.ws.Known() {
@@ -67,13 +66,15 @@ func (s *Service) Run(ctx context.Context, r RunRequest) (Ran, error) {
 			return ran, fmt.Errorf("the command was not run, because the checkpoint before it failed: %w", err)
 		}
 	}
-	ran.Ended = process.Run(s.options.Dir, r.Command, live.environment())
+	if relay.Interrupted() || ctx.Err() != nil {
+		return ran, errors.New("the command was not run, because cairn was interrupted")
+	}
+	ran.Ended = relay.Run(s.options.Dir, r.Command, live.environment())
 	ran.Before, ran.Exit = before.ID, ran.Ended.Status
 	if !saves {
 		return ran, nil
 	}
-	// What was meant for the command must not stop the checkpoint after it; a further signal may.
-	ctx, stop := signal.NotifyContext(context.WithoutCancel(ctx), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := relay.Afterwards(ctx)
 	defer stop()
 	return ran, s.write(ctx, usesGit, func(t *txn) error { return t.afterRun(r, line, before, live, &ran) })
 }

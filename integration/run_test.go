@@ -1,0 +1,258 @@
+package integration
+
+import (
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+type runReportJSON struct {
+	errorJSON
+	Before     string `json:"before"`
+	After      string `json:"after"`
+	Exit       int    `json:"exit"`
+	RolledBack bool   `json:"rolled_back"`
+}
+
+func TestRunLeavesStreamsAndStatusToItsCommand(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write("a", "old")
+	r := w.feeding("in\x00put").exits(7, "run", "-m", "edited", "--report", "../report", "--", "sh", "-c", "cat; echo err >&2; printf new > a; exit 7")
+	w.is.Equal(r, result{"in\x00put", "err\n", 7})
+	report := parse[runReportJSON](w, w.read("../report"))
+	w.is.Equal(report.Exit, 7)
+	w.is.True(!report.RolledBack)
+	w.is.Equal(w.ok("show", report.Before, "a"), "old")
+	w.is.Equal(w.ok("show", report.After, "a"), "new")
+	log := decode[logJSON](w, "log")
+	w.is.Equal(log.of("command")[0].Exit, 7)
+	w.is.Equal(log.of("checkpoint")[1].Text, "edited")
+
+	r = w.exits(0, "--json", "run", "--", "printf", "%s|", "--json", "a b", "", "$HOME", "\xff", "--")
+	w.is.Equal(r.stdout, "--json|a b||$HOME|\xff|--|")
+	w.is.Equal(parse[runReportJSON](w, r.stderr).After, report.After)
+	w.is.Equal(w.exits(0, "run", "printf", "%s|", "--json", "-q"), result{stdout: "--json|-q|"})
+	w.exits(128+9, "run", "--", "sh", "-c", "kill -9 $$")
+}
+
+func TestRunUsesTheStatusesOfEnv(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh(`mkdir bin; echo 'echo ran' > bin/plain; cp bin/plain bin/bare; chmod +x bin/bare`)
+	w = w.with("PATH=" + w.path("bin") + ":" + os.Getenv("PATH"))
+	for command, code := range map[string]int{"no-such-command": 127, "./missing": 127, "": 127, "bin/plain": 126, "plain": 126, "./bin": 126} {
+		r := w.exits(code, "run", "--", command)
+		w.is.Equal(r.stdout, "")
+		w.contains(r.stderr, "cannot run")
+	}
+	w.is.Equal(w.ok("run", "--", "bare"), "ran\n")
+	w.exits(125, "run", "--")
+	w.exits(125, "run", "--no-such-flag", "--", "true")
+}
+
+func TestRunDoesNotStartWhatItCannotProtectOrReport(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh(`touch a b c ../locked; chmod 444 ../locked`)
+	w = w.unprivileged()
+	for _, report := range []string{"../locked", "missing/report", "."} {
+		w.contains(w.exits(125, "run", "--report", report, "--", "touch", "ran").stderr, "--report")
+	}
+	r := w.with("CAIRN_MAX_FILES=1").exits(125, "run", "--report", "../report", "--", "touch", "ran")
+	w.contains(r.stderr, "the command was not run")
+	w.is.Equal(parse[runReportJSON](w, w.read("../report")).Error.Code, "refused")
+	w.is.True(!w.exists("ran"))
+}
+
+func TestRollbackTakesBackSavedFilesOnlyAndUndoReturnsThem(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh(`echo a > a; echo b > b; echo old > .env`)
+	_, resume := w.pausedRun(`echo bad > a; rm b; mkdir d; touch d/c; echo new > .env`, "exit 3", "--rollback", "--report", "../report")
+	w.write("by-hand", "mine")
+	broken := w.tree()
+	w.contains(resume().exits(3).stderr, "rolled back", "cairn undo")
+	w.is.Equal(w.sh(`ls; cat a b .env`), "a\nb\na\nb\nnew\n")
+	report := parse[runReportJSON](w, w.read("../report"))
+	w.is.True(report.RolledBack)
+	w.is.Equal(w.ok("show", report.After, "by-hand"), "mine")
+	w.ok("undo")
+	w.hasTree(broken)
+
+	w.ok("run", "--rollback", "--", "touch", "kept")
+	w.is.True(w.exists("kept"))
+	w.contains(w.ok("run", "--help"), "left-out", "by hand")
+}
+
+func TestRunPassesEachSignalOnOnce(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	j := w.startJob(w.command("run", "--rollback", "--", "bash", "-c", `
+		for s in HUP INT QUIT USR1 USR2; do trap "echo $s" $s; done; trap 'echo TERM; exit 0' TERM
+		touch made; echo ready; while :; do sleep 0.02; done`))
+	j.says("ready")
+	for _, s := range []struct {
+		syscall.Signal
+		name string
+	}{{syscall.SIGHUP, "HUP"}, {syscall.SIGINT, "INT"}, {syscall.SIGQUIT, "QUIT"}, {syscall.SIGUSR1, "USR1"}, {syscall.SIGUSR2, "USR2"}, {syscall.SIGTERM, "TERM"}} {
+		j.signal(s.Signal)
+		j.says(s.name)
+	}
+	w.is.Equal(j.exits(0).stdout, "ready\nHUP\nINT\nQUIT\nUSR1\nUSR2\nTERM\n")
+	w.is.True(!w.exists("made")) // an interrupted command is rolled back, whatever its status
+}
+
+func TestRunKeepsHangupAndInterruptIgnored(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.is.Equal(w.sh(`trap '' HUP INT; cairn run --rollback -- sh -c 'kill -HUP $$ $PPID; kill -INT $$ $PPID; echo alive > a'; cat a`), "alive\n")
+}
+
+func TestCtrlCRollsBackAndStopsTheScript(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write("a", "good")
+	term := w.onTerminal(w.program("bash", "-c", `
+		cairn run --rollback -- sh -c 'test -t 0 -a -t 1 -a -t 2 || exit; read text < /dev/tty; echo $text > a; echo ready; exec cat'
+		touch went-on`))
+	term.types("typed\n")
+	term.awaits("ready")
+	term.types("\x03")
+	w.is.Equal(term.ends(), -1)
+	w.contains(term.screen(), "was interrupted")
+	w.is.Equal(w.sh(`ls; cat a`), "a\ngood")
+	w.ok("undo")
+	w.is.Equal(w.read("a"), "typed\n")
+}
+
+func TestCtrlCReachesTheCommandOnce(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	term := w.onTerminal(w.command("run", "--", "bash", "-c", `trap 'echo caught' INT; trap 'exit 5' TERM; echo ready; while :; do sleep 0.02; done`))
+	term.awaits("ready")
+	term.types("\x03")
+	term.awaits("caught")
+	w.is.NoErr(term.cmd.Process.Signal(syscall.SIGTERM))
+	w.is.Equal(term.ends(), 5)
+	w.is.Equal(strings.Count(term.screen(), "caught"), 1)
+}
+
+func TestRunInAParallelRecursiveMakefile(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write("Makefile", "all:\n\tcairn run --rollback -- $(MAKE) -C sub\n")
+	// No recipe ends before all have begun, so this needs eight slots of the jobserver.
+	w.write("sub/Makefile", `all: 1 2 3 4 5 6 7 8
+	test -z "$(FAIL)"
+1 2 3 4 5 6 7 8:
+	cairn run -- timeout 60 sh -c 'echo $@ > $@; until [ $$(ls | wc -l) = 9 ]; do sleep 0.05; done'
+`)
+	before := w.tree()
+	w.contains(w.expect(2, w.program("make", "-j8", "FAIL=1")).stderr, "rolled back")
+	w.hasTree(before)
+	w.lacks(w.expect(0, w.program("make", "-j8")).stderr, "jobserver")
+	w.is.Equal(w.ok("show", "latest", "sub/8"), "8\n")
+	w.is.Equal(len(decode[logJSON](w, "log").of("command")), 18)
+	w.ok("diff", "--exit-code")
+}
+
+func TestStrictScriptAndRevertOfItsStep(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh(`echo a > a; echo b > b`)
+	r := w.expect(9, w.program("bash", "-c", `set -euo pipefail
+		first=$(cairn save -q); test "$first" = "$(cairn save -q)"
+		echo script | cairn run -- tee a | tr a-z A-Z
+		cairn run -- sh -c 'exit 9' | cat
+		echo not reached`))
+	w.is.Equal(r.stdout, "SCRIPT\n")
+	w.write("b", "user\n")
+	w.ok("revert", "1")
+	w.is.Equal(w.read("a")+w.read("b"), "a\nuser\n")
+}
+
+func TestRunInAPreCommitHookLeavesGitsVariablesToTheCommand(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh(`git init -q; echo 1 > a; git add a; git commit -qm first; mkdir -p .git/hooks`)
+	w.write(".git/hooks/pre-commit", `#!/bin/sh
+env | grep ^GIT_ | sort > ../outer
+exec cairn run --rollback -- sh -c 'env | grep ^GIT_ | sort > ../inner; echo formatted >> a; git add a; ! grep -q bad a'`)
+	w.sh(`chmod +x .git/hooks/pre-commit; echo 2 > a; touch untracked; git commit -qam second`)
+	w.contains(w.read("../inner"), "GIT_INDEX_FILE=")
+	w.is.Equal(w.read("../inner"), w.read("../outer"))
+	w.is.Equal(w.sh(`git show HEAD:a; git ls-files`), "2\nformatted\na\n")
+	w.is.Equal(w.sh(`echo bad > a; git commit -qam third || cat a; git fsck --no-dangling`), "bad\n")
+}
+
+func TestRollbackIsRefusedAfterAnOverlappingRunsWork(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	_, resume := w.pausedRun("touch mine", "exit 1", "--rollback", "--report", "../report")
+	w.ok("run", "--", "touch", "theirs")
+	w.contains(resume().exits(125).stderr, "refused", "touch theirs", "kept")
+	report := parse[runReportJSON](w, w.read("../report"))
+	w.is.True(!report.RolledBack && report.Exit == 1 && w.exists("mine") && w.exists("theirs"))
+
+	_, resume = w.pausedRun("touch harmless", "exit 1", "--rollback")
+	w.ok("run", "--", "true")
+	resume().exits(1)
+	w.is.True(!w.exists("harmless"))
+}
+
+func TestRollbackDoesNotBringBackWhatAnotherRunClearedAway(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	_, tidy := w.pausedRun("touch scratch", "rm scratch")
+	_, fail := w.pausedRun("true", "exit 1", "--rollback")
+	tidy().exits(0)
+	fail().exits(125)
+	w.is.True(!w.exists("scratch"))
+}
+
+func TestNestedRunsRollBackOnTheirOwn(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	r := w.exits(2, "run", "--rollback", "--", "sh", "-c", `touch outer; cairn run --rollback -- sh -c 'touch inner; false'; cairn run -- touch second; cairn save -q > /dev/null; ls; exit 2`)
+	w.is.Equal(r.stdout, "outer\nsecond\n")
+	w.hasTree(tree{})
+}
+
+func TestKilledRunDoesNotBlockLaterRollbacks(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	j, _ := w.pausedRun("touch earlier", "")
+	j.killGroup()
+	w.exits(1, "run", "--rollback", "--", "sh", "-c", "touch later; false")
+	w.is.Equal(w.sh("ls"), "earlier\n")
+}
+
+func TestRunStaysWithItsTask(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	first := decode[saveJSON](w, "save").Task
+	_, resume := w.pausedRun("true", "cairn run -- touch a")
+	w.ok("task", "start", "Another")
+	resume().exits(0)
+	log, other := decode[logJSON](w, "log", "--task", first), decode[logJSON](w, "log")
+	w.is.Equal(len(log.of("command")), 2)
+	w.is.Equal(len(log.of("checkpoint")), 2)
+	w.is.True(other.Task != first && len(other.of("command")) == 0)
+}
+
+func TestRunWithCheckpointsOffStillRollsBack(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.save()
+	w.ok("config", "set", "enabled", "false")
+	w.exits(4, "run", "--report", "../report", "--", "sh", "-c", "touch a; exit 4")
+	w.is.Equal(parse[runReportJSON](w, w.read("../report")), runReportJSON{Exit: 4})
+	w.is.Equal(len(decode[logJSON](w, "log").of("checkpoint")), 1)
+	_, resume := w.pausedRun("touch b", "false", "--rollback")
+	resume().exits(1)
+	w.is.Equal(w.sh("ls"), "a\n")
+	w.ok("undo")
+	w.is.True(w.exists("b"))
+}
