@@ -94,7 +94,9 @@ func (t *txn) advance(info *taskInfo, e AgentEvent) error {
 		message.Role = "user"
 	}
 	var said []ledger.Body
-	if strings.TrimSpace(message.Text) != "" && digestOf(message) != info.Said {
+	// A prompt that comes again after a checkpoint was sent again, as after an interrupted turn.
+	doubled := digestOf(message) == info.Said && (e.Moment != Prompted || info.Talked)
+	if strings.TrimSpace(message.Text) != "" && !doubled {
 		said = append(said, message)
 	}
 	if e.Moment != Prompted {
@@ -107,7 +109,8 @@ func (t *txn) advance(info *taskInfo, e AgentEvent) error {
 		return err
 	}
 	// The checkpoint comes first, and even without a change, so that a rewind can take just this prompt back.
-	save.AllowEmpty = info.Talked && len(said) > 0
+	// The one at the last turn's end cannot serve: the transcript may not have had the reply yet.
+	save.AllowEmpty = (info.Talked || info.Said != "") && len(said) > 0
 	_, saveErr := t.checkpoint(info, save)
 	if t.book.Active != info.ID || t.book.Episode != t.episode {
 		said = append(said, &ledger.TaskSwitched{OfTask: of})

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"cairn/internal/durable"
@@ -24,7 +25,7 @@ func (s *Service) HookFailed(ctx context.Context, failure ledger.HookFailed) err
 	if err := s.ws.Create(); err != nil {
 		return err
 	}
-	failure.Reason, failure.ProviderEvent = headline(failure.Reason, 1000), headline(failure.ProviderEvent, 100)
+	failure.Reason, failure.ProviderEvent = reasonLine(failure), headline(failure.ProviderEvent, 100)
 	line, err := ledger.Encode(ledger.Event{Time: time.Now(), Body: &failure})
 	if err != nil {
 		return err
@@ -38,6 +39,11 @@ func (s *Service) HookFailed(ctx context.Context, failure ledger.HookFailed) err
 		return err
 	}
 	return s.read(ctx, func(*txn) error { return nil })
+}
+
+// reasonLine folds the reason into one line, since its advice may stand in the last.
+func reasonLine(failure ledger.HookFailed) string {
+	return headline(strings.Join(strings.Fields(failure.Reason), " "), 1000)
 }
 
 // collectFailures moves failed hooks into the ledger. The caller holds the lock.
@@ -82,6 +88,6 @@ func HookFailedNowhere(failure ledger.HookFailed) error {
 		return err
 	}
 	// Only the latest is kept: an agent in such a folder fails at every step.
-	text := fmt.Sprintf("%s, %s %s: %s", time.Now().Format(time.DateTime), failure.Provider, failure.ProviderEvent, headline(failure.Reason, 1000))
+	text := fmt.Sprintf("%s, %s %s: %s", time.Now().Format(time.DateTime), failure.Provider, failure.ProviderEvent, reasonLine(failure))
 	return durable.WriteFile(homelessFailures(home), []byte(text), 0o600)
 }
