@@ -78,7 +78,8 @@ func splitLine(args []string) commandLine {
 	line := commandLine{args: args}
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
 		switch arg := args[i]; {
-		case slices.Contains([]string{"-C", "--directory", "--workspace", "--task", "--lock-timeout"}, arg),
+		case slices.Contains([]string{"--directory", "--workspace", "--task", "--lock-timeout"}, arg),
+			strings.HasPrefix(arg, "-") && strings.TrimLeft(arg[1:], "qv") == "C",
 			arg == "--color" && i+1 < len(args) && slices.Contains(colorChoices(), args[i+1]):
 			i++
 		case !strings.HasPrefix(arg, "-"):
@@ -94,11 +95,19 @@ func (l commandLine) is(words ...string) bool {
 
 // asksForHelp is true of "help task" and "task help", but not where help may be an argument.
 func (l commandLine) asksForHelp() bool {
-	if len(l.words) < 2 || l.words[1] != "help" {
+	if l.is("help") || len(l.words) < 2 || l.words[1] != "help" {
 		return l.is("help")
 	}
 	root, err := wholeModel()
 	return err == nil && slices.ContainsFunc(root.Children, func(n *kong.Node) bool { return l.is(n.Name) && len(n.Children) > 0 })
+}
+
+// cutPaths takes a diff's paths off. Only the "--" tells a path from a checkpoint, and kong does not say where it stood.
+func (l commandLine) cutPaths() (args, paths []string) {
+	if at := slices.Index(l.args, "--"); at >= 0 && l.is("diff") {
+		return l.args[:at], l.args[at+1:]
+	}
+	return l.args, nil
 }
 
 func (l commandLine) has(flag string) bool {
@@ -141,10 +150,8 @@ func (a *app) dispatch(line commandLine) (err error) {
 	case line.asksForHelp():
 		words := slices.DeleteFunc(slices.Clone(line.words), func(word string) bool { return word == "help" })
 		args = append(words, "--help")
-	case line.is("diff") && slices.Contains(args, "--"):
-		// Only the "--" tells a path from a checkpoint, and kong does not say where it stood.
-		at := slices.Index(args, "--")
-		args, a.afterDashes = args[:at], args[at+1:]
+	default:
+		args, a.afterDashes = line.cutPaths()
 	}
 	// Building the model of every command costs more than many commands take.
 	commands := allCommands()

@@ -1,0 +1,178 @@
+package integration
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+// offeredFor returns what bash would be offered for a line whose last word has no quoting.
+func (w *world) offeredFor(line string) []string {
+	w.t.Helper()
+	r := w.exits(0, "__complete", "bash", line, line[strings.LastIndexAny(line, " =")+1:])
+	w.is.Equal(r.stderr, "")
+	return strings.Fields(r.stdout)
+}
+
+func TestCompletionOffersWhatMayComeNext(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write("src/a.go", "a")
+	w.write("some.txt", "a")
+	first := decode[struct{ Task string }](w, "save", "--name", "old").Task
+	w.ok("task", "start", "second")
+	w.save("--allow-empty", "--name", "kept")
+	w.save("--allow-empty", "--name", "rewound")
+	w.ok("restore", "kept", "--rewind", "--yes")
+	w.ok("decision", "add", "Use UTC", "--why", "offices")
+	w.ok("episode", "close")
+	record := decode[struct{ Candidates []struct{ ID string } }](w, "knowledge", "candidates").Candidates[0].ID
+	for line, want := range map[string]string{
+		"re":                                "restore revert",
+		"help task s":                       "start switch",
+		"restore --re":                      "--rewind",
+		"task list --j":                     "--json",
+		"task finish --outcome p":           "partial",
+		"task finish --outcome=b":           "blocked",
+		"--color n":                         "never",
+		"--color sa":                        "",
+		"--color -q sa":                     "save",
+		"hook install c":                    "claude codex cursor",
+		"restore ":                          "latest initial kept 1 0",
+		"restore -n kept s":                 "some.txt src/",
+		"diff 0 k":                          "kept",
+		"diff -- src/":                      "src/a.go",
+		"diff > so":                         "some.txt",
+		"--task " + first + " show ":        "latest initial old 0",
+		"show --task=" + first + " o":       "old",
+		"config get max-f":                  "max-file-size max-files",
+		"config set nested ":                "rename in-place",
+		"knowledge promote ":                record,
+		"-C s":                              "src/",
+		"-qC src show 0 ":                   "a.go",
+		"-Csrc show k":                      "kept",
+		"save -m ":                          "",
+		"run -- make --j":                   "",
+		"nonsense ":                         "",
+		"--task unknown restore ":           "",
+		"--workspace /nowhere/x restore ":   "",
+		"--workspace " + w.home + " show l": "",
+	} {
+		if got := strings.Join(w.offeredFor("cairn "+line), " "); got != want {
+			t.Errorf("%q offers %q, want %q", line, got, want)
+		}
+	}
+	w.is.True(slices.Contains(w.offeredFor("cairn task switch "), first))
+	w.is.True(slices.Contains(w.offeredFor("cairn log --task "), first))
+	w.is.Equal(w.with("CAIRN_TASK="+first).offeredFor("cairn show o"), []string{"old"})
+	for _, flags := range []string{"-C ../work", "--workspace=../work", "-C .. --workspace work", "-C ~/../work", "-C $HOME/../work"} {
+		w.is.Equal(w.in("../elsewhere").offeredFor("cairn "+flags+" restore k"), []string{"kept"})
+	}
+}
+
+func TestCompletionChangesNothingAndNeverWaits(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.is.Equal(len(w.offeredFor("cairn restore ")), 0)
+	w.is.True(!w.exists(w.cairnHome))
+
+	w.write("sub/a", "a")
+	w.save("--name", "kept")
+	store := w.store()
+	w.is.NoErr(os.RemoveAll(store + "/cache"))
+	w.is.NoErr(os.Remove(store + "/lock"))
+	before := w.in(w.base).tree()
+	for _, from := range []*world{w, w.in("sub")} {
+		w.is.Equal(from.offeredFor("cairn restore k"), []string{"kept"})
+		w.is.Equal(len(from.offeredFor("cairn task switch ")), 1)
+		w.is.Equal(len(from.offeredFor("cairn knowledge reject ")), 0)
+	}
+	w.in(w.base).hasTree(before)
+
+	lock, err := os.Create(store + "/lock")
+	w.is.NoErr(err)
+	defer func() { _ = lock.Close() }()
+	w.is.NoErr(syscall.Flock(int(lock.Fd()), syscall.LOCK_EX))
+	w.is.Equal(w.offeredFor("cairn restore k"), []string{"kept"})
+
+	w.write(store+"/ledger.jsonl", "broken\n{}\n")
+	w.is.Equal(len(w.offeredFor("cairn restore ")), 0)
+}
+
+func TestCompletionVariablesDoNotAffectACall(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t).with("COMP_LINE=cairn re", "COMP_POINT=8")
+	w.contains(w.ok("save"), "Saved checkpoint 0")
+}
+
+func TestTabInRealShells(t *testing.T) {
+	t.Parallel()
+	const zshrc = "unsetopt global_rcs; autoload -U compinit; compinit -u -D; PS1='ready> '\n"
+	for name, shell := range map[string]struct {
+		command  []string
+		rc, text string
+	}{
+		"bash":     {[]string{"bash", "--rcfile", "../home/rc", "-i"}, "rc", `eval "$(cairn completion bash)"; PS1='ready> '`},
+		"zsh":      {[]string{"zsh", "-d", "-i"}, ".zshrc", zshrc + `eval "$(cairn completion zsh)"`},
+		"zsh-file": {[]string{"zsh", "-d", "-i"}, ".zshrc", "cairn completion zsh >~/_cairn; fpath=(~ $fpath); " + zshrc},
+		"fish": {[]string{"fish", "-i"}, ".config/fish/config.fish",
+			"cairn completion fish | source; set fish_autosuggestion_enabled 0; function fish_prompt; echo 'ready> '; end"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			if _, err := exec.LookPath(shell.command[0]); err != nil && os.Getenv("CAIRN_TEST_SHELLS") == "required" {
+				t.Fatal(err)
+			} else if err != nil {
+				t.Skip(shell.command[0] + " is not installed")
+			}
+			w := newWorld(t).with("LANG=C.UTF-8")
+			w.write(w.home+"/"+shell.rc, shell.text+"\n")
+			w.write(w.home+"/.local/share/fish/generated_completions/none", "") // else fish reads every man page in the background
+			w.write(w.home+"/notes.txt", "")
+			w.write("my dir/a $file.txt", "a")
+			const awkward = "it's $(touch ran) `touch ran`; a:b=c \"*\" \\ é!"
+			for _, name := range []string{"before the upgrade", awkward, "ns:one"} {
+				w.save("--allow-empty", "--name", name)
+			}
+			other := w.in("../other place")
+			other.write("theirs.txt", "")
+			task := decode[struct{ Task string }](other, "save", "--name", "remote").Task
+
+			// This cairn completes as the real one does, and otherwise writes down its arguments.
+			w.write(w.home+"/bin/cairn", fmt.Sprintf("#!/bin/sh\ncase $1 in __complete|completion) exec '%s' \"$@\";; esac\n"+
+				"IFS='|'; printf '%%s\\n' \"$*\" >>~/calls\n", binary))
+			w.is.NoErr(os.Chmod(w.home+"/bin/cairn", 0o755))
+			w.write(w.home+"/calls", "")
+			term := w.onTerminal(w.with("PATH="+w.home+"/bin:"+os.Getenv("PATH")).program(shell.command[0], shell.command[1:]...))
+			for i, c := range [][2]string{
+				{"resto\t--rew\tlat\t", "restore|--rewind|latest"},
+				{"task fin\t--outcome=part\t", "task|finish|--outcome=partial"},
+				{"show bef\tmy\t\t", "show|before the upgrade|my dir/a $file.txt"},
+				{`show before\ t` + "\t", "show|before the upgrade"},
+				{`show "before t` + "\t", "show|before the upgrade"},
+				{"show it\t", "show|" + awkward},
+				{"show 'it\t", "show|" + awkward},
+				{"show \"it\t", "show|" + awkward},
+				{"show ns:\t", "show|ns:one"},
+				{"-C '../other place' show rem\tthe\t", "-C|../other place|show|remote|theirs.txt"},
+				{"--workspace ../other\\ place log --task t\t", "--workspace|../other place|log|--task|" + task},
+				{"-C '../other place' task import ~/not\t", "-C|../other place|task|import|" + w.home + "/notes.txt"},
+				{"run --report=my\t\t", "run|--report=my dir/a $file.txt"},
+			} {
+				term.awaits("ready> ")
+				term.types("cairn " + c[0] + "\r")
+				w.eventually("the shell runs "+c[0], func() bool { return strings.Count(w.read(w.home+"/calls"), "\n") > i })
+				if got := strings.Split(w.read(w.home+"/calls"), "\n")[i]; got != c[1] {
+					t.Errorf("%q became %q, want %q", c[0], got, c[1])
+				}
+			}
+			term.types("exit\r")
+			term.ends()
+			w.is.True(!w.exists("ran"))
+		})
+	}
+}
