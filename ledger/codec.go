@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
+	"strings"
 	"time"
 )
 
@@ -47,7 +49,7 @@ func decode(line []byte) (Event, error) {
 		return Event{}, errors.New(`it has no "event" key`)
 	}
 	e := Event{Head: h.Head, Branch: h.Branch, By: h.By, Episode: h.Episode, Body: newBody(h.Event)}
-	at, err := time.Parse(time.RFC3339, h.TS)
+	at, err := parseTime(h.TS)
 	if _, unknown := e.Body.(*Unknown); err != nil && !unknown {
 		return Event{}, fmt.Errorf(`its "ts" is %q, not a time such as 2026-09-12T10:20:00Z`, h.TS)
 	}
@@ -56,6 +58,19 @@ func decode(line []byte) (Event, error) {
 		return Event{}, err
 	}
 	return e, nil
+}
+
+// parseTime also reads what date(1) and Python write. A time without a zone is ambiguous, and refused.
+func parseTime(text string) (time.Time, error) {
+	text = strings.Replace(text, " ", "T", 1)
+	at, err := time.Parse(time.RFC3339, text)
+	if err != nil {
+		at, err = time.Parse("2006-01-02T15:04:05Z0700", text)
+	}
+	if year := at.UTC().Year(); year < 0 || year > 9999 {
+		return time.Time{}, errors.New("the year is out of range")
+	}
+	return at, err
 }
 
 // usable lets a key of an unexpected type pass like an unknown key: other
@@ -73,11 +88,14 @@ func (v *Verification) UnmarshalJSON(data []byte) error {
 		Seconds json.Number `json:"seconds"`
 	}
 	_ = json.Unmarshal(data, &loose) // what cannot be read stays empty
-	exit, err := loose.Exit.Int64()
-	if err != nil {
+	exit, err := loose.Exit.Float64()
+	if err != nil || exit != math.Trunc(exit) || math.Abs(exit) > math.MaxUint32 {
 		exit = -1
 	}
-	seconds, _ := loose.Seconds.Float64()
+	seconds, err := loose.Seconds.Float64()
+	if err != nil {
+		seconds = 0
+	}
 	*v = Verification{Command: loose.Command, Exit: int(exit), Seconds: seconds}
 	return nil
 }

@@ -68,10 +68,19 @@ func TestScanNumbersBrokenLinesAndGoesOn(t *testing.T) {
 	is.Equal(broken, []int{3, 5, 6})
 }
 
+func TestATimeIsReadInAnyFormThatHasAZone(t *testing.T) {
+	t.Parallel()
+	is := is.New(t)
+	for ts, want := range map[string]int{"2026-09-12 10:20:00Z": 1, "2026-09-12T12:20:00.5+0200": 1, "2026-09-12T10:20:00": 0, "9999-12-31T23:00:00-02:00": 0} {
+		found, broken := texts(t, strings.Replace(hello, "2026-09-12T10:20:00Z", ts, 1))
+		is.True(len(found) == want && len(broken) == 1-want)
+	}
+}
+
 func TestAnUnreadableExitStatusIsNoSuccess(t *testing.T) {
 	t.Parallel()
 	is := is.New(t)
-	for verify, want := range map[string]int{`{"exit":0}`: 0, `{"exit":"0"}`: 0, `{"exit":2}`: 2, `{}`: -1, `{"exit":null}`: -1, `"make"`: -1} {
+	for verify, want := range map[string]int{`{"exit":0}`: 0, `{"exit":"0"}`: 0, `{"exit":0.0}`: 0, `{"exit":0.5}`: -1, `{"exit":2}`: 2, `{}`: -1, `{"exit":null}`: -1, `"make"`: -1} {
 		var exits []int
 		for line, err := range ledger.Scan(strings.NewReader(`{"ts":"2026-09-12T10:20:00Z","event":"task.finished","verify":` + verify + "}\n")) {
 			is.NoErr(err)

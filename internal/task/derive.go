@@ -94,7 +94,7 @@ func readForeign(path string, want ledger.EpisodeID) (ledger.EpisodeID, []ledger
 	}
 	switch {
 	case len(order) == 0:
-		return "", nil, fault.NotFound.Errorf(`the ledger %s has no episode: no line has a "session" key`, path)
+		return "", nil, fault.NotFound.Errorf(`the ledger %s has no episode; it needs one JSON object per line, ended by LF or CRLF, with a "session" key`, path)
 	case want != "" && !slices.Contains(order, want):
 		return "", nil, fault.NotFound.Errorf("the ledger %s has no episode %q; its latest is %q", path, want, order[len(order)-1])
 	}

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -171,7 +172,7 @@ func (s *Service) Cat(ctx context.Context, w io.Writer, ref, path string) (id le
 		}
 		id, err = c.ID, t.repo.Cat(ctx, w, c.snapshot(), path)
 		if _, missing := errors.AsType[*shadow.NotFoundError](err); missing {
-			return fault.NotFound.Errorf("checkpoint %d has no file %q; 'cairn excludes check' tells whether a rule leaves it out", c.Number, path)
+			return fault.NotFound.Errorf("checkpoint %d has no file %q; name a file and not a folder, or ask 'cairn excludes check' whether a rule leaves it out", c.Number, cmp.Or(path, "."))
 		}
 		return err
 	})
