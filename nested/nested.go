@@ -15,6 +15,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"cairn/internal/dotgit"
 	"cairn/internal/durable"
@@ -47,6 +48,10 @@ func (h Hider) Hide(folders []string) (putBack func() error, err error) {
 	}
 	if len(chosen) == 0 {
 		return func() error { return nil }, nil
+	}
+	if Recover(h.Journal) != nil {
+		// The journal is still needed for an earlier rename, so this work is done in place.
+		return func() error { return nil }, nil //nolint:nilerr // the caller's own recovery reports it
 	}
 	if err := durable.WriteFile(h.Journal, []byte(strings.Join(chosen, "\x00")), 0o600); err != nil {
 		return nil, err
@@ -133,14 +138,14 @@ func writePlaceholder(path string) error {
 	return errors.Join(err, f.Close())
 }
 
-// isPlaceholder also accepts an empty file, which a crash or a full disk leaves of one.
+// isPlaceholder also accepts an empty or zeroed file, which a crash or a full disk leaves of one.
 func isPlaceholder(path string) bool {
 	info, err := os.Lstat(path)
 	if err != nil || !info.Mode().IsRegular() || info.Size() > int64(len(placeholder)) {
 		return false
 	}
 	text, err := os.ReadFile(path)
-	return err == nil && (len(text) == 0 || string(text) == placeholder)
+	return err == nil && (strings.Trim(string(text), "\x00") == "" || string(text) == placeholder)
 }
 
 // Aside reports whether the folder's .git is set aside behind a placeholder.
@@ -172,11 +177,12 @@ func Recover(journal string) error {
 // nothing but a placeholder: two real repositories both stay.
 func PutBack(folder string) error {
 	git, disabled := filepath.Join(folder, ".git"), filepath.Join(folder, Disabled)
-	if _, err := os.Lstat(disabled); err != nil {
-		return nil //nolint:nilerr // nothing is set aside here
+	_, err := os.Lstat(disabled)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return nil
 	}
-	var err error
 	switch _, absent := os.Lstat(git); {
+	case err != nil:
 	case isPlaceholder(disabled):
 		err = os.Remove(disabled)
 	case errors.Is(absent, fs.ErrNotExist):
