@@ -58,7 +58,7 @@ type Bundle struct {
 var ErrBadBundle = errors.New("not a sound cairn export")
 
 func badBundle(err error) error {
-	if failure, ok := errors.AsType[*gitexec.Error](err); ok && strings.Contains(failure.Stderr, "No space left") || errors.Is(err, context.Canceled) {
+	if _, fromGit := errors.AsType[*gitexec.Error](err); fromGit && circumstantial(err) || errors.Is(err, context.Canceled) {
 		return err
 	}
 	return fmt.Errorf("%w (%v)", ErrBadBundle, err) //nolint:errorlint // the cause is no fault of the store
@@ -189,6 +189,13 @@ func (b *Bundle) Accept(ctx context.Context, refs []gitexec.Ref) error {
 		if err := b.into.adoptPack(b.scratch.git, name); err != nil {
 			return err
 		}
+	}
+	// Later saves may build on these packs, so the cache must watch them too.
+	c, err := b.into.loadCache(ctx)
+	if err != nil {
+		return err
+	} else if c.root != nil {
+		b.into.writeCache(c)
 	}
 	return b.into.SetRefs(ctx, refs)
 }

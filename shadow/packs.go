@@ -67,6 +67,9 @@ func (r *Repo) listPacks() (packs []pack, unindexed, litter []string, err error)
 
 // tidyPacks returns the packs, after clearing away what a killed git left among them.
 func (r *Repo) tidyPacks(ctx context.Context) ([]pack, error) {
+	if err := r.absorbLoose(ctx); err != nil {
+		return nil, err
+	}
 	packs, unindexed, litter, err := r.listPacks()
 	for _, name := range litter {
 		err = errors.Join(err, os.RemoveAll(filepath.Join(r.git.PackDir(), name)))
@@ -143,8 +146,9 @@ func (r *Repo) MergePacks(ctx context.Context, locked func(do func() error) erro
 
 // adoptPack moves a pack into the repository.
 func (r *Repo) adoptPack(from gitexec.Repo, name string) error {
-	if _, err := os.Stat(r.packFile(name, ".idx")); err == nil {
-		return nil // a pack is named after its bytes
+	// A pack is named after its bytes, so one of this name is either the same or damaged.
+	if r.packEndsWell(name) {
+		return nil
 	}
 	for _, extension := range []string{".pack", ".idx"} {
 		if err := os.Rename(filepath.Join(from.PackDir(), name+extension), r.packFile(name, extension)); err != nil {

@@ -1,6 +1,7 @@
 package shadow
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -14,10 +15,13 @@ import (
 	"cairn/nested"
 )
 
-// Refs lists the refs that keep snapshots. It needs no lock.
+// Refs lists the refs that keep snapshots.
 func (r *Repo) Refs(ctx context.Context) ([]gitexec.Ref, error) {
-	if !r.whole() {
+	if _, err := os.Stat(r.git.Dir); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
+	}
+	if err := r.ensure(ctx); err != nil {
+		return nil, err
 	}
 	return r.git.Refs(ctx)
 }
@@ -37,13 +41,17 @@ func (r *Repo) SetRefs(ctx context.Context, refs []gitexec.Ref) error {
 	return r.packRefs(ctx)
 }
 
-// clearRefLocks removes the locks of a killed git, and the empty refs that a power cut leaves.
+// clearRefLocks removes the locks of a killed git, and the refs that hold no id, which git can neither read nor set.
 func (r *Repo) clearRefLocks() error {
 	return filepath.WalkDir(filepath.Join(r.git.Dir, "refs"), func(path string, e fs.DirEntry, err error) error {
 		if err != nil || e.IsDir() {
 			return err
 		}
-		if info, err := e.Info(); err == nil && info.Size() == 0 || strings.HasSuffix(path, ".lock") {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		if id, _ := gitexec.ParseID(strings.TrimSpace(string(text))); id.IsZero() || strings.HasSuffix(path, ".lock") {
 			return durable.Remove(path)
 		}
 		return nil
@@ -63,6 +71,15 @@ func (r *Repo) packRefs(ctx context.Context) error {
 // Usage returns the bytes that the snapshots take together. It needs no lock.
 func (r *Repo) Usage(ctx context.Context, ids []gitexec.ID) (int64, error) {
 	return r.git.DiskUsage(ctx, ids)
+}
+
+// PackedBytes returns the size of the packs without their indexes, which is what [Repo.Usage] counts a part of.
+func (r *Repo) PackedBytes() (size int64) {
+	packs, _, _, _ := r.listPacks() // what cannot be listed has no size
+	for _, p := range packs {
+		size += p.size
+	}
+	return size
 }
 
 // Collect deletes every object that no ref reaches, and whatever killed processes left.
@@ -101,14 +118,18 @@ func (r *Repo) Collect(ctx context.Context) error {
 // repair it sets them aside, keeps what can be read of them, and drops the stat
 // cache, so that the next save stores again what the workspace still has.
 func (r *Repo) Inspect(ctx context.Context, repair bool) (damaged []string, err error) {
+	if damaged, err = r.inspectFrame(ctx, repair); err != nil || len(damaged) > 0 && !repair {
+		return damaged, err
+	}
 	if repair {
-		if err := errors.Join(r.initialise(ctx), durable.Remove(r.cachePath()), r.clearRefLocks()); err != nil {
+		if err := errors.Join(durable.Remove(r.cachePath()), r.clearRefLocks()); err != nil {
 			return nil, err
 		}
-	} else if !r.whole() {
-		return []string{filepath.Base(r.git.Dir)}, nil
 	}
 	packs, _, _, err := r.listPacks()
+	for _, p := range packs {
+		err = cmp.Or(err, r.checkReadable(p.name))
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -130,9 +151,31 @@ func (r *Repo) Inspect(ctx context.Context, repair bool) (damaged []string, err 
 			}
 		}
 	}
-	if _, refsErr := r.git.Refs(ctx); refsErr != nil && ctx.Err() == nil {
-		if damaged = append(damaged, "packed-refs"); repair {
-			err = errors.Join(err, r.resetRefs())
+	return damaged, err
+}
+
+// inspectFrame checks the files without which git cannot open the repository.
+func (r *Repo) inspectFrame(ctx context.Context, repair bool) (damaged []string, err error) {
+	if _, err = r.git.Refs(ctx); err == nil && r.whole() || ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	aboutRefs := func(err error) bool {
+		failure, ok := errors.AsType[*gitexec.Error](err)
+		return ok && (strings.Contains(failure.Stderr, "packed-refs") || strings.Contains(failure.Stderr, "refs/")) &&
+			!strings.Contains(failure.Stderr, "Permission denied")
+	}
+	if damaged = []string{filepath.Base(r.git.Dir)}; aboutRefs(err) {
+		damaged = []string{"the list of refs"}
+	}
+	if !repair {
+		return damaged, nil
+	}
+	if err = r.initialise(ctx); err == nil {
+		_, err = r.git.Refs(ctx)
+	}
+	if aboutRefs(err) {
+		if err = r.resetRefs(); err == nil {
+			err = r.initialise(ctx)
 		}
 	}
 	return damaged, err

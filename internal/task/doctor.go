@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -171,15 +172,22 @@ func (d *doctor) checkStore() error {
 		return err
 	}
 	for _, name := range damaged {
-		d.found("store", name+" is damaged", "set aside in "+d.ws.Path("damaged")+", and what could be read of it is kept")
+		d.found("store", name+" is damaged", "what could be read of it is kept, and any rest is in "+d.ws.Path("damaged"))
 	}
-	if len(damaged) == 0 || d.repair { // a scan would start to mend
-		if err := d.checkWorkspace(); err != nil {
+	if d.repair {
+		// The repair's own save must not take the number, and so the ref, of a checkpoint whose line was lost.
+		if err := d.checkRefs(timelines, nil); err != nil {
 			return err
 		}
-		if timelines, err = d.book.timelines(); err != nil {
-			return err
-		}
+	} else if len(damaged) > 0 { // a scan would start to mend
+		d.report("store", LevelNote, "", "the repair names any checkpoint that this has cost")
+		return nil
+	}
+	if err := d.checkWorkspace(); err != nil {
+		return err
+	}
+	if timelines, err = d.book.timelines(); err != nil {
+		return err
 	}
 	var all []*checkpoint
 	for _, tl := range timelines {
@@ -188,7 +196,7 @@ func (d *doctor) checkStore() error {
 		}
 	}
 	whole, err := d.checkCheckpoints(timelines, all)
-	if err != nil || len(damaged) > 0 && !d.repair {
+	if err != nil {
 		return err
 	}
 	if len(d.Lost) == 0 {
@@ -283,6 +291,9 @@ func (d *doctor) checkRefs(timelines []*timeline, whole []*checkpoint) error {
 		}
 	}
 	mends := missingRefs(refs, whole)
+	strays = slices.DeleteFunc(strays, func(stray gitexec.Ref) bool { // a checkpoint's own ref, with a wrong id
+		return slices.ContainsFunc(mends, func(mend gitexec.Ref) bool { return mend.Name == stray.Name })
+	})
 	if len(mends) > 0 {
 		d.found("store", fmt.Sprintf("%d checkpoints have lost their ref", len(mends)), "the refs are back")
 	}

@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 
 	"cairn/gitexec"
+	"cairn/internal/durable"
 	"cairn/internal/fault"
 	"cairn/shadow"
 )
@@ -33,14 +35,36 @@ func (s *Service) explain(err error) error {
 	if errors.Is(err, shadow.ErrChanged) {
 		return fault.Refused.Errorf("%w, so it could not be saved first. Nothing was changed; stop the program that writes to it and try again", err)
 	}
+	// git does not always say why it could not write.
+	if _, fromGit := errors.AsType[*gitexec.Error](err); fromGit && !saysFull(err) && s.storeIsFull() {
+		return errFull(err)
+	}
 	return withAdvice(err)
 }
 
+func (s *Service) storeIsFull() bool {
+	f, err := os.CreateTemp(s.ws.Store, durable.TempPrefix)
+	if err == nil {
+		_, err = f.Write(make([]byte, 64<<10))
+		err = errors.Join(err, f.Close(), os.Remove(f.Name()))
+	}
+	return err != nil && saysFull(err)
+}
+
+func saysFull(err error) bool {
+	text := strings.ToLower(err.Error())
+	return slices.ContainsFunc([]string{"no space left", "quota exceeded", "out of diskspace", "not enough space"},
+		func(sign string) bool { return strings.Contains(text, sign) })
+}
+
+func errFull(err error) error {
+	return fmt.Errorf("the disk is full (%w); free some space and try again. Earlier checkpoints are safe", err)
+}
+
 func withAdvice(err error) error {
-	text := err.Error()
 	switch _, fromGit := errors.AsType[*gitexec.Error](err); {
-	case strings.Contains(strings.ToLower(text), "no space left"), strings.Contains(strings.ToLower(text), "quota exceeded"), strings.Contains(text, "Out of diskspace"):
-		return fmt.Errorf("the disk is full (%w); free some space and try again. Earlier checkpoints are safe", err)
+	case saysFull(err):
+		return errFull(err)
 	case fromGit:
 		return fmt.Errorf("%w; 'cairn doctor' checks the store", err)
 	case errors.Is(err, os.ErrPermission):
