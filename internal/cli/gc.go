@@ -34,11 +34,12 @@ func (c *gcCmd) Run(a *app) error {
 		if err != nil {
 			return err
 		}
-		if n := len(preview.Dropped) + preview.Rewound; n == 0 {
-			request.NoRules = true // nobody was asked, so nothing that comes of age meanwhile may go
-		} else if err := a.confirm("gc would delete "+render.Count(n, "entry")+" for good", "Delete for good?",
-			func(p render.Printer) { p.Collected(preview, a.listLimit()) }); err != nil {
-			return err
+		request.Confirmed = &preview
+		if n := len(preview.Dropped) + preview.Rewound; n > 0 {
+			if err := a.confirm("gc would delete "+render.Count(n, "entry")+" for good", "Delete for good?",
+				func(p render.Printer) { p.Collected(preview, a.listLimit()) }); err != nil {
+				return err
+			}
 		}
 	}
 	collected, err := s.GC(a.ctx, request)

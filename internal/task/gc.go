@@ -10,16 +10,16 @@ import (
 
 	"cairn/gitexec"
 	"cairn/internal/durable"
-	"cairn/internal/workspace"
+	"cairn/internal/fault"
 	"cairn/ledger"
 )
 
 // GCRequest asks for upkeep. Its rules of age and size are settings.
 type GCRequest struct {
 	PurgeRewound bool
-	// NoRules sets the rules of age and size aside.
-	NoRules bool
-	DryRun  bool
+	// Confirmed, if set, is the dry run that someone agreed to. Nothing beyond it is deleted.
+	Confirmed *Collected
+	DryRun    bool
 }
 
 // Collected is what gc did, or would do.
@@ -78,8 +78,11 @@ func (c *collection) run() error {
 	for _, tl := range c.timelines {
 		c.choosePurges(tl)
 	}
-	if age := c.Config().OlderThan; age > 0 && !c.NoRules {
-		for _, cp := range c.expendable() {
+	if c.Confirmed != nil && c.out.Rewound > c.Confirmed.Rewound {
+		return fault.Refused.Errorf("more was rewound after the purge was shown. Nothing was changed; run gc again")
+	}
+	if age := c.Config().OlderThan; age > 0 {
+		for _, cp := range c.agreed(c.expendable()) {
 			if time.Since(cp.event.Time) > age {
 				c.drop(cp, "deleted by gc for its age")
 			}
@@ -149,12 +152,24 @@ func (c *collection) expendable() []*checkpoint {
 	return slices.DeleteFunc(c.remaining(), func(cp *checkpoint) bool { return needed[cp.ID] || len(cp.names) > 0 })
 }
 
+// agreed narrows checkpoints to those that were shown, if someone was asked.
+func (c *collection) agreed(checkpoints []*checkpoint) []*checkpoint {
+	if c.Confirmed == nil {
+		return checkpoints
+	}
+	shown := map[ledger.CheckpointID]bool{}
+	for _, d := range c.Confirmed.Dropped {
+		shown[d.ID] = true
+	}
+	return slices.DeleteFunc(slices.Clone(checkpoints), func(cp *checkpoint) bool { return !shown[cp.ID] })
+}
+
 // fitSize deletes the oldest checkpoints until the store is within its limit, and returns its size.
 func (c *collection) fitSize() (int64, error) {
 	limit := c.Config().MaxSize
 	for {
-		size, candidates := c.ws.Size(), c.expendable()
-		overhead := size - workspace.SizeOf(c.ws.Path("shadow.git", "objects"))
+		size, expendable := c.ws.Size(), c.expendable()
+		candidates, overhead := c.agreed(expendable), size-c.repo.PackedBytes()
 		var failure error
 		sizeWithout := func(n int) int64 {
 			going := map[*checkpoint]bool{}
@@ -168,11 +183,15 @@ func (c *collection) fitSize() (int64, error) {
 		if c.DryRun && len(c.doomed) > 0 {
 			size = sizeWithout(0)
 		}
-		if limit == 0 || c.NoRules || size <= limit || failure != nil {
+		if limit == 0 || size <= limit || failure != nil {
 			return size, failure
 		}
 		if len(candidates) == 0 {
-			c.out.Notes = append(c.out.Notes, "The store is still over max-size: what remains is named, or needed by the active task or by undo.")
+			why := "what remains is named, or needed by the active task or by undo."
+			if len(expendable) > 0 {
+				why = "more must go than was shown, so run gc again."
+			}
+			c.out.Notes = append(c.out.Notes, "The store is still over max-size: "+why)
 			return size, nil
 		}
 		low, high := 1, len(candidates)

@@ -81,7 +81,9 @@ func (c *collection) purge() error {
 		return nil
 	}
 	c.noteCopies(purged)
-	extra = append(extra, c.event(c.book.Episode, &ledger.StorePurged{Active: c.book.Active, Undo: c.book.Undo != nil}))
+	// If the last restore's own lines go, an undo must not fall back on the one before it.
+	undo := c.book.Undo != nil && !c.book.task(c.book.Undo.Task).Deleted
+	extra = append(extra, c.event(c.book.Episode, &ledger.StorePurged{Active: c.book.Active, Undo: undo}))
 	return c.book.rewrite(func(line ledger.Line, err error) (bool, error) { return !gone[line.Start], err }, extra...)
 }
 
