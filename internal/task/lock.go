@@ -2,7 +2,10 @@ package task
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -48,12 +51,24 @@ func (s *Service) lock(ctx context.Context) (*flock.Flock, error) {
 	return nil, failure
 }
 
+var errStoreGone = errors.New("the workspace's history was moved or forgotten meanwhile; 'cairn workspace list' shows what there is")
+
 // locked runs do under the lock.
 func (s *Service) locked(ctx context.Context, do func() error) error {
 	lock, err := s.lock(ctx)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return errStoreGone
+	} else if err != nil {
 		return err
 	}
 	defer func() { _ = lock.Unlock() }()
+	// A lock that has left its place with its store keeps nobody out.
+	held, err := lock.Stat()
+	if err != nil {
+		return err
+	}
+	if current, err := os.Stat(lock.Path()); err != nil || !os.SameFile(held, current) {
+		return errStoreGone
+	}
 	return do()
 }

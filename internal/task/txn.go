@@ -2,6 +2,7 @@ package task
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"cairn/gitexec"
@@ -44,6 +45,9 @@ func (s *Service) write(ctx context.Context, need access, do func(*txn) error) e
 		return s.errNothingSaved()
 	}
 	if err := s.ws.Create(); err != nil {
+		if saysFull(err) {
+			return errFull(err)
+		}
 		return err
 	}
 	t := s.newTxn(ctx)
@@ -55,6 +59,9 @@ func (s *Service) write(ctx context.Context, need access, do func(*txn) error) e
 		defer t.book.saveIndex()
 		return do(t)
 	})
+	if errors.Is(err, errStoreGone) && t.book == nil {
+		return s.write(ctx, need, do)
+	}
 	if err == nil && t.needsPacking {
 		s.packInBackground()
 	}

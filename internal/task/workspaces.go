@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"os"
+	"strings"
 	"time"
+
+	"github.com/gofrs/flock"
 
 	"cairn/internal/fault"
 	"cairn/internal/workspace"
@@ -36,6 +39,9 @@ func placeOf(w workspace.Workspace) Place {
 	return p
 }
 
+// forgotten ends the name of a store that is being deleted.
+const forgotten = ".forgotten"
+
 // Workspaces lists every workspace that has a store.
 func Workspaces() (Places, error) {
 	places := Places{Workspaces: []Place{}}
@@ -45,6 +51,10 @@ func Workspaces() (Places, error) {
 	}
 	list, err := home.List()
 	for _, w := range list {
+		if strings.HasSuffix(w.Store, forgotten) {
+			_ = os.RemoveAll(w.Store) // a killed forget left it
+			continue
+		}
 		places.Workspaces = append(places.Workspaces, placeOf(w))
 	}
 	return places, err
@@ -83,10 +93,8 @@ func (s *Service) MoveTo(ctx context.Context, folder string) (Place, error) {
 	err = s.whenIdle(ctx, func() error {
 		if to.Store == s.ws.Store {
 			return fault.Usage.Errorf("that history already belongs to %s; give the path that the folder had before", root)
-		} else if to.Known() {
-			return fault.Refused.Errorf("%s has a history of its own; 'cairn task export' keeps its tasks, and 'cairn workspace forget' then makes room", root)
 		}
-		if err := os.RemoveAll(to.Store); err != nil { // at most its settings
+		if err := s.clearStore(ctx, to); err != nil {
 			return err
 		}
 		return s.ws.MoveTo(to)
@@ -94,11 +102,30 @@ func (s *Service) MoveTo(ctx context.Context, folder string) (Place, error) {
 	return placeOf(to), err
 }
 
+// clearStore deletes a store that holds at most settings, and refuses any other.
+func (s *Service) clearStore(ctx context.Context, w workspace.Workspace) error {
+	if _, err := os.Stat(w.Store); err != nil {
+		return nil //nolint:nilerr // there is none, or the move will say what is wrong
+	}
+	lock := flock.New(w.Path(lockFile))
+	idle, err := lock.TryLock()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = lock.Unlock() }()
+	repo, _ := s.repoOf(w) // without git, its refs cannot be listed
+	// Refs without a ledger are a history that a repair can bring back.
+	if refs, err := repo.Refs(ctx); !idle || w.Known() || err != nil || len(refs) > 0 {
+		return fault.Refused.Errorf("%s has a history of its own; 'cairn task export' keeps its tasks, and 'cairn workspace forget' then makes room", w.Root)
+	}
+	return os.RemoveAll(w.Store)
+}
+
 // Forget deletes the workspace's store, and nothing in the workspace.
 func (s *Service) Forget(ctx context.Context) error {
 	return s.whenIdle(ctx, func() error {
 		// The rename takes it away in one step, however far the removal gets.
-		doomed := s.ws.Store + ".forgotten"
+		doomed := s.ws.Store + forgotten
 		if err := errors.Join(os.RemoveAll(doomed), os.Rename(s.ws.Store, doomed)); err != nil {
 			return err
 		}
