@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"cairn/gitexec"
@@ -38,7 +39,8 @@ func portable(e ledger.Event) (ledger.Event, bool) {
 	case *ledger.Checkpoint:
 		c := *b
 		c.Transcript, e.Body = nil, &c
-	case *ledger.RestoreFinished, *ledger.CheckpointMarked, *ledger.TaskFinished, *ledger.TaskRewound, *ledger.TaskUnwound, *ledger.TaskPurged,
+	case *ledger.RestoreFinished, *ledger.CheckpointMarked, *ledger.CheckpointsDropped,
+		*ledger.TaskFinished, *ledger.TaskRewound, *ledger.TaskUnwound, *ledger.TaskPurged,
 		*ledger.MessageAdded, *ledger.DecisionRecorded, *ledger.QuestionOpened, *ledger.QuestionResolved, *ledger.CommandRan:
 	default:
 		return e, false
@@ -65,10 +67,12 @@ func (s *Service) Export(ctx context.Context, id ledger.TaskID, w io.Writer) (ou
 			case *ledger.TaskStarted:
 				continue
 			case *ledger.Checkpoint:
-				if c := tl.byID[b.ID]; c == nil || c.dropped != "" {
+				// The line of a dropped checkpoint travels too: a rewind may start from it.
+				if c := tl.byID[b.ID]; c == nil {
 					continue
+				} else if c.dropped == "" {
+					refs = append(refs, gitexec.Ref{Name: refOf(info.ID, b.Number), ID: objectID(b.ID)})
 				}
-				refs = append(refs, gitexec.Ref{Name: refOf(info.ID, b.Number), ID: objectID(b.ID)})
 			}
 			if events = append(events, line.Event); tl.rewound[i] {
 				out.Rewound++
@@ -116,6 +120,24 @@ func (t *txn) importTask(from io.Reader, out *Transferred) error {
 	if old := t.book.task(id); old != nil {
 		return fault.Refused.Errorf("task %s is already in this workspace; to replace it, run 'cairn task delete %s' and 'cairn gc' first", id, id)
 	}
+	dropped := droppedIn(events)
+	timelines, err := t.book.timelines()
+	if err != nil {
+		return err
+	}
+	for _, tl := range timelines {
+		for _, own := range tl.checkpoints {
+			if dropped[own.ID] || slices.ContainsFunc(checkpoints, func(c *ledger.Checkpoint) bool { return c.ID == own.ID }) {
+				return fmt.Errorf("%w (it claims checkpoint %d of task %s)", shadow.ErrBadBundle, own.Number, own.Task)
+			}
+		}
+	}
+	bases := map[ledger.CheckpointID]ledger.Base{}
+	for _, c := range checkpoints {
+		c.Content = "" // until the check below proves it
+		bases[c.ID] = baseOf(c)
+	}
+	checkpoints = slices.DeleteFunc(checkpoints, func(c *ledger.Checkpoint) bool { return dropped[c.ID] })
 	var ids []gitexec.ID
 	var refs []gitexec.Ref
 	for _, c := range checkpoints {
@@ -125,7 +147,6 @@ func (t *txn) importTask(from io.Reader, out *Transferred) error {
 	if err != nil {
 		return err
 	}
-	bases := map[ledger.CheckpointID]ledger.Base{}
 	for i, c := range checkpoints {
 		c.Content = string(snapshots[i].Content) // a false one would make a save pass for done
 		bases[c.ID] = baseOf(c)
@@ -150,6 +171,33 @@ func (t *txn) importTask(from io.Reader, out *Transferred) error {
 	return nil
 }
 
+// droppedIn returns the checkpoints that the lines say are gone.
+func droppedIn(events []ledger.Event) map[ledger.CheckpointID]bool {
+	dropped := map[ledger.CheckpointID]bool{}
+	for _, e := range events {
+		if b, ok := e.Body.(*ledger.CheckpointsDropped); ok {
+			for _, id := range b.IDs {
+				dropped[id] = true
+			}
+		}
+	}
+	return dropped
+}
+
+// checkLine fails for an event that would leave a line which the ledger cannot read.
+func checkLine(e ledger.Event) error {
+	raw, err := ledger.Encode(e)
+	for _, scanErr := range ledger.Scan(bytes.NewReader(raw)) {
+		err = errors.Join(err, scanErr)
+	}
+	if b, ok := e.Body.(*ledger.TaskPurged); ok && max(b.NextCheckpoint, b.NextQuestion) > maxImportedNumber {
+		return errors.New("its numbers are too large")
+	}
+	return err
+}
+
+const maxImportedNumber = 1 << 30
+
 // readManifest returns the lines of one task, its start first, and the checkpoints among them.
 func readManifest(manifest []byte) (events []ledger.Event, checkpoints []*ledger.Checkpoint, err error) {
 	lines, ok := bytes.CutPrefix(manifest, []byte(manifestHead))
@@ -168,8 +216,14 @@ func readManifest(manifest []byte) (events []ledger.Event, checkpoints []*ledger
 		if _, starts := e.Body.(*ledger.TaskStarted); starts != (len(events) == 0) || !wellFormed(e.Task()) || !starts && e.Task() != events[0].Task() {
 			return nil, nil, errors.New("its lines are not those of one task")
 		}
+		if err := checkLine(e); err != nil {
+			return nil, nil, err
+		}
+		if b, ok := e.Body.(*ledger.CheckpointsDropped); ok && b.Reason == "" {
+			b.Reason = "deleted before the export" // a timeline takes no reason for no drop
+		}
 		if c, ok := e.Body.(*ledger.Checkpoint); ok {
-			if string(c.ID) != objectID(c.ID).String() || objectID(c.ID).IsZero() || c.Number < 0 || c.Number > 1<<30 || numbers[c.Number] || ids[c.ID] {
+			if string(c.ID) != objectID(c.ID).String() || objectID(c.ID).IsZero() || c.Number < 0 || c.Number > maxImportedNumber || numbers[c.Number] || ids[c.ID] {
 				return nil, nil, fmt.Errorf("checkpoint %d is malformed", c.Number)
 			}
 			numbers[c.Number], ids[c.ID], checkpoints = true, true, append(checkpoints, c)
