@@ -1,0 +1,188 @@
+package integration
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+)
+
+func TestNestedGitComesBackAfterAKillDuringTheRename(t *testing.T) {
+	t.Parallel()
+	for _, command := range []string{"save", "diff"} {
+		for _, guarded := range []bool{true, false} {
+			t.Run(fmt.Sprint(command, " guarded ", guarded), func(t *testing.T) {
+				t.Parallel()
+				w := newWorld(t)
+				w.sh(crashRepositories + "; cairn save; " + crashEdits)
+				want := w.tree()
+				paused := w.pauseAtGit("fast-import", false, command)
+				w.is.True(w.exists("in/.git_disabled/HEAD") && w.exists("in/deep/.git_disabled/HEAD"))
+				w.contains(w.expect(128, w.in("in").program("git", "status")).stderr, "cairn doctor")
+				w.eventually("there is a guardian", func() bool { return len(w.guardians()) > 0 })
+				if !guarded {
+					w.killGuardians()
+				}
+				paused.kill()
+				if w.awaitIdleStore(); !guarded {
+					w.is.True(w.exists("in/.git_disabled"))
+					w.ok("log")
+				}
+				w.hasTree(want)
+				w.is.True(decode[saveJSON](w, "save").Created)
+			})
+		}
+	}
+}
+
+func TestARestoreKilledAroundItsResetCanBeFinishedOrUndone(t *testing.T) {
+	t.Parallel()
+	for _, written := range []bool{false, true} {
+		for _, finish := range []bool{false, true} {
+			t.Run(fmt.Sprint("written ", written, " finish ", finish), func(t *testing.T) {
+				t.Parallel()
+				w := newWorld(t)
+				w.sh(crashRepositories)
+				target, id := w.tree(), w.save()
+				w.sh(crashEdits)
+				unsaved := w.tree()
+				w.pauseAtGit("reset", written, "restore", id).kill()
+				w.awaitIdleStore()
+				w.is.True(w.exists("in/.git/HEAD"))
+				w.contains(w.exits(0, "log").stderr, "interrupted", "cairn restore "+id[:12], "cairn undo")
+				w.contains(w.exits(1, "doctor").stdout, "interrupted")
+				w.ok("gc", "--max-size", "1", "--yes")
+				if finish {
+					w.ok("restore", id)
+					w.hasTree(target)
+				}
+				w.ok("undo")
+				w.hasTree(unsaved)
+				w.ok("doctor")
+			})
+		}
+	}
+}
+
+func TestASaveKilledBeforeItsLedgerLineIsRecoveredByARepair(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh("echo 0 > a; cairn save; echo 1 > a")
+	w.pauseAtGit("fast-import", true, "save").kill()
+	w.write("a", "2")
+	w.is.Equal(decode[saveJSON](w, "save").Number, 2)
+	w.ok("gc")
+	w.contains(w.ok("doctor"), "in no timeline")
+	w.ok("doctor", "--repair")
+	w.is.Equal(w.ok("show", "1", "a"), "1\n")
+	w.is.Equal(w.ok("show", "latest", "a"), "2")
+}
+
+func TestAPurgeKilledAtAnyGitCommandCanBeRunAgain(t *testing.T) {
+	t.Parallel()
+	for _, word := range []string{"update-ref", "pack-refs", "repack", "prune"} {
+		t.Run(word, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			w.sh("echo 0 > a; cairn save; echo " + pastedSecret + " > a; cairn save -m " + pastedSecret + "; cairn restore 0 --rewind --yes")
+			w.pauseAtGit(word, false, "gc", "--purge-rewound", "--yes").kill()
+			w.roundTrip(func() { w.write("a", "later") })
+			w.ok("gc", "--purge-rewound", "--yes")
+			w.is.Equal(w.placesOfSecret(), []string(nil))
+			w.ok("doctor")
+		})
+	}
+}
+
+func TestFilesThatChangeBetweenTheScanAndTheStoringAreSavedAsTheyAreThen(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh("echo 0 > steady; cairn save; mkdir d; for f in grows shrinks vanishes link d/f; do echo content of $f > $f; done")
+	// The import starts before any file is read for it, but does not hold that up; a check of the stored objects does.
+	w.sh("for i in $(seq 210); do echo $i > many$i; done")
+	paused := w.pauseAtGit("cat-file", false, "save", "-q")
+	w.sh("echo more >> grows; : > shrinks; rm vanishes link d/f; ln -s steady link")
+	saved := paused.resume()
+	w.is.Equal(saved.code, 0)
+	want := w.tree()
+	w.is.Equal(w.ok("show", strings.TrimSpace(saved.stdout), "grows"), "content of grows\nmore\n")
+	next := w.save()
+	w.ok("restore", "0")
+	w.ok("restore", next)
+	w.hasTree(want)
+	w.ok("doctor")
+}
+
+func TestSavesBesideABusyWriterAreAllWhole(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write("steady", "steady")
+	stop, stopped := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(stopped)
+		for i := 0; ; i++ {
+			select {
+			case <-stop:
+				return
+			default: // any step may fail, as the path keeps changing its type
+				path := w.path(fmt.Sprint("p", i%7))
+				_ = os.RemoveAll(path)
+				if i%3 == 0 {
+					_ = os.Mkdir(path, 0o755)
+					path += "/f"
+				}
+				_ = os.WriteFile(path, []byte(strings.Repeat("x", i%50_000)), 0o644)
+			}
+		}
+	}()
+	var saves []result
+	for range 10 {
+		saves = append(saves, w.try("save", "-q"))
+	}
+	close(stop)
+	<-stopped
+	for _, saved := range saves {
+		if saved.code != 0 {
+			t.Fatalf("%+v", saved)
+		}
+		w.ok("restore", strings.TrimSpace(saved.stdout))
+		w.is.Equal(w.read("steady"), "steady")
+	}
+	w.ok("doctor")
+}
+
+func TestSixtyFourCallersQueue(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh("git init -q --template= in")
+	results := make([]chan result, 64)
+	for i := range results {
+		results[i] = make(chan result, 1)
+		script := fmt.Sprintf("echo %[1]d > in/f%[1]d; cairn save -q", i)
+		script += []string{"", "", "; cairn diff 0 >&2", "; cairn message add hello >&2", "", "; cairn log >&2", "", "; cairn gc >&2"}[i%8]
+		go func() { results[i] <- capture(w.program("sh", "-ec", script)) }()
+	}
+	var ended []result
+	for _, r := range results {
+		ended = append(ended, <-r)
+	}
+	for i, r := range ended {
+		if r.code != 0 {
+			t.Fatalf("caller %d: %+v", i, r)
+		}
+		w.is.Equal(w.ok("show", strings.TrimSpace(r.stdout), fmt.Sprint("in/f", i)), fmt.Sprintln(i))
+	}
+	w.is.Equal(len(decode[logJSON](w, "log").of("message")), 8)
+	w.is.True(w.exists("in/.git/HEAD"))
+	w.ok("doctor")
+}
+
+func TestACallerGivesUpOnTheLockWhenToldTo(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh("cairn save; echo 1 > a")
+	paused := w.pauseAtGit("fast-import", false, "save")
+	w.contains(w.exits(5, "save", "--lock-timeout", "10ms").stderr, "--lock-timeout")
+	w.ok("log")
+	w.is.Equal(paused.resume().code, 0)
+}

@@ -1,0 +1,265 @@
+package integration
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+)
+
+var (
+	crashKills = flag.Int("crash.kills", 40, "how many commands the crash test kills")
+	crashSeed  = flag.Uint64("crash.seed", 1, "the seed of the crash test's delays and choices")
+)
+
+// crashCase is a command that writes.
+type crashCase struct {
+	name string
+	// prepare is a script that runs once, after the common history is made.
+	prepare string
+	// line is the command as a shell takes it. It ends with the status exit, or with repeated if its work is already done.
+	line           string
+	exit, repeated int
+	// first runs it in a workspace without a store. restores is set if it changes files.
+	first, restores bool
+	// check, if set, runs once the command has been repeated to its end.
+	check func(w *world)
+}
+
+func crashCases() []crashCase {
+	const (
+		hook = `printf '{"hook_event_name":"UserPromptSubmit","session_id":"one","cwd":"%s","prompt":"go on"}' "$PWD" > ../payload`
+		idOf = `$(cat ../id)`
+		// side makes a task that holds a secret, and returns to the first one.
+		side = `first=$(cairn status --json | sed 's/.*"task":"\([^"]*\)".*/\1/')
+			echo ` + pastedSecret + ` > key; cairn task start -q side > ../id; rm key; cairn task switch $first; `
+	)
+	return []crashCase{
+		{name: "save", line: "save -q"},
+		{name: "first save", line: "save -q", first: true},
+		{name: "diff", line: "diff"},
+		{name: "restore", line: "restore 0", restores: true},
+		{name: "restore by path", line: "restore 0 -- in", restores: true},
+		{name: "rewind", line: "restore 0 --rewind --yes", restores: true},
+		{name: "revert", line: "revert 1", restores: true},
+		{name: "undo", prepare: "cairn restore 0; echo later > in/later", line: "undo", restores: true},
+		{name: "undo of a rewind", prepare: "cairn restore 0 --rewind --yes", line: "undo", restores: true},
+		{name: "run with rollback", line: "run --rollback -- sh -c 'mv in/kept in/deep/moved; exit 3'", exit: 3, restores: true},
+		{name: "task start", line: "task start next"},
+		{name: "task switch", prepare: side + "echo later > in/later", line: "task switch " + idOf},
+		{name: "task finish", line: "task finish --outcome completed", repeated: 3},
+		{name: "task delete", prepare: side, line: "task delete --yes " + idOf, repeated: 3},
+		{
+			name: "task import", line: "task import ../side.cairn", repeated: 4,
+			prepare: side + "cairn task export " + idOf + " ../side.cairn; cairn task delete --yes " + idOf + "; cairn gc",
+			check:   func(w *world) { w.contains(w.sh("cairn --task "+idOf+" show 0 key"), pastedSecret) },
+		},
+		{
+			name: "gc with purges", line: "gc --purge-rewound --yes",
+			prepare: side + "cairn task delete --yes " + idOf + "; cairn message add " + pastedSecret +
+				"; echo " + pastedSecret + " > in/key; cairn restore 1 --rewind --yes",
+			check: func(w *world) { w.is.Equal(w.placesOfSecret(), []string(nil)) },
+		},
+		{name: "doctor with repair", prepare: `for l in "$CAIRN_HOME"/workspaces/*/ledger.jsonl; do echo broken >> "$l"; done`, line: "doctor --repair"},
+		{
+			name: "derive", prepare: "cairn decision add 'Use tabs' --why habit", line: "knowledge derive",
+			check: func(w *world) { w.ok("knowledge", "check"); w.contains(w.ok("knowledge", "candidates"), "Use tabs") },
+		},
+		{
+			name: "promote", line: "knowledge promote --evidence agreed " + idOf, repeated: 4,
+			prepare: `cairn decision add 'Use tabs' --why habit; cairn knowledge derive
+				cairn knowledge candidates --json | grep -o '"id":"[^"]*"' | head -1 | cut -d'"' -f4 > ../id`,
+			check: func(w *world) { w.ok("knowledge", "check"); w.lacks(w.ok("knowledge", "candidates"), "Use tabs") },
+		},
+		{name: "hook run", prepare: hook, line: "hook run claude < ../payload"},
+	}
+}
+
+// crashTally counts what the kills hit.
+type crashTally struct {
+	sync.Mutex
+	kills, running, renames, unguarded, interrupted int
+	slowest                                         time.Duration
+}
+
+func (c *crashTally) count(n *int, happened bool) {
+	c.Lock()
+	defer c.Unlock()
+	if happened {
+		*n++
+	}
+}
+
+func TestKillsAtRandomMomentsLoseNothing(t *testing.T) {
+	t.Parallel()
+	tally, cases := &crashTally{}, crashCases()
+	t.Cleanup(func() {
+		t.Logf("seed %d: %d kills, %d of a running command; %d left a rename (%d of them with the guardian killed too); "+
+			"%d left an interrupted restore; the slowest guardian took %s",
+			*crashSeed, tally.kills, tally.running, tally.renames, tally.unguarded, tally.interrupted, tally.slowest)
+	})
+	for i, c := range cases {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			site := newCrashSite(t, c, tally)
+			random := rand.New(rand.NewPCG(*crashSeed, uint64(i)))
+			for n := i; n < *crashKills; n += len(cases) {
+				site.killOnce(random)
+			}
+		})
+	}
+}
+
+// crashSite is a workspace that can be set back to the moment before a command.
+type crashSite struct {
+	*world
+	crashCase
+	tally *crashTally
+	// reported has the files of every checkpoint that cairn reported beforehand.
+	reported map[string]tree
+	// before and after are the files around an undisturbed run, and undone those after an undo of it.
+	before, after, undone tree
+	// span is how long the command is thought to take.
+	span time.Duration
+}
+
+const crashRepositories = `git init -q --template= in; git init -q --template= in/deep
+	mkdir plain empty; echo kept > in/kept
+	for i in 1 2 3 4 5 6; do echo old $i | tee in/f$i in/deep/f$i > plain/f$i; done; chmod 600 in/f1`
+
+const crashEdits = `for i in 1 2 3 4; do echo new $i | tee in/f$i in/deep/f$i > plain/f$i; done
+	rm in/f5; rmdir empty; mkdir -m 750 in/made; echo made > in/made/f; chmod 755 plain/f6; ln -s f1 in/deep/link`
+
+func newCrashSite(t *testing.T, c crashCase, tally *crashTally) *crashSite {
+	s := &crashSite{world: newWorld(t), crashCase: c, tally: tally, reported: map[string]tree{}}
+	for _, script := range []string{crashRepositories, crashEdits} {
+		if s.sh(script); !c.first {
+			s.reported[s.save()] = s.files()
+		}
+	}
+	s.sh("echo unsaved | tee in/unsaved > in/deep/unsaved\n" + c.prepare + "\ncd ..; mkdir -p store start; cp -a work store start")
+	s.before = s.files()
+	began := time.Now()
+	s.expect(c.exit, s.program("sh", "-c", "exec cairn "+c.line))
+	s.span, s.after = time.Since(began), s.files()
+	if s.undone = s.before; c.restores {
+		s.ok("undo")
+		s.undone = s.files()
+	}
+	return s
+}
+
+// files leaves out the knowledge folder, which is neither saved nor restored.
+func (s *crashSite) files() tree {
+	s.t.Helper()
+	files := s.tree()
+	maps.DeleteFunc(files, func(path, _ string) bool { return strings.HasPrefix(path, ".ai") })
+	return files
+}
+
+func (s *crashSite) hasFiles(when string, allowed ...tree) {
+	s.t.Helper()
+	if files := s.files(); !slices.ContainsFunc(allowed, func(want tree) bool { return maps.Equal(files, want) }) {
+		s.t.Fatalf("%s the files differ:\n%s", when, strings.Join(files.differences(allowed[0]), "\n"))
+	}
+}
+
+func (s *crashSite) renamed() bool {
+	return s.exists("in/.git_disabled") || s.exists("in/deep/.git_disabled")
+}
+
+func (s *crashSite) killOnce(random *rand.Rand) {
+	s.in(s.base).sh("rm -rf work store; cp -a start/work start/store .")
+	var stdout bytes.Buffer
+	cmd := s.program("sh", "-c", "exec cairn "+s.line)
+	cmd.Stdout = &stdout
+	delay, unguarded, finish := time.Duration(random.Float64()*float64(s.span)), random.IntN(3) == 0, random.IntN(2) == 0
+	s.is.NoErr(cmd.Start())
+	time.Sleep(delay)
+	s.freezeGroup(cmd.Process.Pid)
+	renamed := s.renamed()
+	if unguarded {
+		s.killGuardians()
+	}
+	killed := time.Now()
+	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // it may have ended
+	_ = cmd.Wait()
+	running := !cmd.ProcessState.Exited()
+	// The span follows the machine's load, so that most kills land and the last moments get theirs.
+	if s.span += s.span / 40; !running {
+		s.span -= s.span / 5
+	}
+	if !unguarded {
+		s.eventually("the guardian has put every .git back", func() bool { return !s.renamed() })
+		took := time.Since(killed)
+		s.is.True(took < 20*time.Second) // the promise is one second, on a machine that is not overloaded
+		if s.tally.Lock(); renamed {
+			s.tally.slowest = max(s.tally.slowest, took)
+		}
+		s.tally.Unlock()
+	}
+	s.awaitIdleStore()
+	s.tally.count(&s.tally.kills, true)
+	s.tally.count(&s.tally.running, running)
+	s.tally.count(&s.tally.renames, renamed)
+	s.tally.count(&s.tally.unguarded, renamed && unguarded)
+	s.carryOn(finish, stdout.String())
+}
+
+var finishingCommand = regexp.MustCompile(`'(cairn restore [^']*)' finishes it`)
+
+// carryOn does what a user would after the kill, and checks each step.
+func (s *crashSite) carryOn(finish bool, printed string) {
+	next := s.try("task", "list")
+	s.is.True(!s.renamed()) // any command puts .git back
+	interrupted := strings.Contains(next.stderr, "was interrupted")
+	s.tally.count(&s.tally.interrupted, interrupted)
+	switch advice := finishingCommand.FindStringSubmatch(next.stderr); {
+	case !interrupted:
+		s.hasFiles("with no restore named as interrupted", s.before, s.after, s.undone)
+	case finish && advice != nil:
+		s.sh(strings.Replace(advice[1], "--rewind", "--rewind --yes", 1))
+		s.hasFiles("after finishing", s.after)
+		fallthrough
+	default:
+		s.ok("undo")
+		s.hasFiles("after undoing", s.undone)
+	}
+	reported := maps.Clone(s.reported)
+	if id := strings.TrimSpace(printed); s.line == "save -q" && id != "" {
+		reported[id] = s.before
+	}
+	if !s.restores {
+		if again := capture(s.program("sh", "-c", "exec cairn "+s.line)); again.code != 0 && again.code != s.repeated {
+			s.t.Fatalf("run again, the command exited %d: %s%s", again.code, again.stdout, again.stderr)
+		}
+	}
+	if s.check != nil {
+		s.check(s.world)
+	}
+	reported[s.save()] = s.files()
+	for id, want := range reported {
+		s.lacks(s.exits(0, "restore", id).stderr, "damaged", "interrupted")
+		s.hasFiles("after restoring "+id, want)
+	}
+	s.ok("doctor")
+}
+
+// freezeGroup stops the process group of a command that the test started and has not waited for.
+func (w *world) freezeGroup(leader int) {
+	_ = syscall.Kill(-leader, syscall.SIGSTOP) // it may have ended
+	for running := true; running; time.Sleep(200 * time.Microsecond) {
+		stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", leader))
+		w.is.NoErr(err)
+		running = bytes.Contains(stat, []byte(") R ")) || bytes.Contains(stat, []byte(") S "))
+	}
+}

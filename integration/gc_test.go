@@ -1,0 +1,214 @@
+package integration
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+type gcJSON struct {
+	Dropped []struct {
+		Number int `json:"number"`
+	} `json:"dropped"`
+	StoreBytes int64    `json:"store_bytes"`
+	Freed      int64    `json:"freed_bytes"`
+	Notes      []string `json:"notes"`
+}
+
+func (w *world) numbersInLog(args ...string) string {
+	w.t.Helper()
+	var numbers []int
+	for _, e := range decode[logJSON](w, append([]string{"log"}, args...)...).of("checkpoint") {
+		numbers = append(numbers, e.Number)
+	}
+	return fmt.Sprint(numbers)
+}
+
+// backdateLedger moves every event so far to the year 2001.
+func (w *world) backdateLedger() {
+	w.inShadow(`sed -i 's/"ts":"..../"ts":"2001/; s/2001-02-29/2001-02-28/' ../ledger.jsonl`)
+}
+
+func TestTasksShareOneCopyAndADeletedTasksSpaceComesBack(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh("head -c 1000000 /dev/urandom > shared; for i in $(seq 10); do cairn task start t$i; done")
+	w.is.True(decode[statusJSON](w, "status").StoreBytes < 1_200_000)
+	heavy := strings.TrimSpace(w.sh("head -c 1000000 /dev/urandom > unique; cairn task start -q heavy"))
+	w.sh("rm unique; cairn task start last")
+	w.contains(w.exits(4, "task", "delete", heavy).stderr, "--yes")
+	w.is.True(decode[gcJSON](w, "gc").StoreBytes > 2_000_000)
+	w.ok("task", "delete", heavy, "--yes")
+	w.is.True(decode[gcJSON](w, "gc", "--dry-run").Freed > 950_000)
+	collected := decode[gcJSON](w, "gc")
+	w.is.True(collected.Freed > 950_000 && collected.StoreBytes < 1_200_000)
+	w.lacks(w.ok("task", "list"), "heavy")
+	w.roundTrip(func() { w.sh("rm shared") })
+}
+
+func TestGCWithoutARuleDeletesNothingAndSweepsWhatKillsLeft(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	ids, trees := w.threeCheckpoints()
+	w.ok("restore", "0", "--rewind", "--yes")
+	w.backdateLedger()
+	w.inShadow("mkdir -p ../tmp/1; for f in objects/pack/tmp_pack_x objects/pack/.tmp-1-pack-a.pack ../tmp/1/f ../.cairn-tmp-1; do echo " + pastedSecret + " > $f; done")
+	w.is.Equal(len(decode[gcJSON](w, "gc").Dropped), 0)
+	w.is.Equal(w.placesOfSecret(), []string(nil))
+	w.is.Equal(len(w.storeGlob("shadow.git/objects/pack/*.pack")), 1)
+	for i, id := range ids {
+		w.ok("restore", id)
+		w.hasTree(trees[i])
+	}
+}
+
+func TestRetentionSparesWhatIsNamedOrNeeded(t *testing.T) {
+	t.Parallel()
+	for _, rule := range [][2]string{{"older-than", "30d"}, {"max-size", "1"}} {
+		for _, asSetting := range []bool{false, true} {
+			t.Run(fmt.Sprint(rule[0], " as a setting ", asSetting), func(t *testing.T) {
+				t.Parallel()
+				w := newWorld(t)
+				w.sh(`for i in 0 1 2 3 4 5 6; do echo $i > a; cairn save; [ $i != 2 ] || cairn save --name kept; done
+					echo unsaved > a; cairn restore 4`)
+				w.backdateLedger()
+				gc := []string{"gc", "--" + rule[0], rule[1]}
+				if asSetting {
+					w.ok("config", "set", rule[0], rule[1])
+					gc = gc[:1]
+				}
+				w.contains(w.exits(4, gc...).stderr, "--yes")
+				w.is.Equal(fmt.Sprint(decode[gcJSON](w, append(gc, "--dry-run")...).Dropped), "[{1} {3} {5}]")
+				w.is.Equal(w.numbersInLog(), "[0 1 2 3 4 5 6 7]")
+				w.is.Equal(fmt.Sprint(decode[gcJSON](w, append(gc, "--yes")...).Dropped), "[{1} {3} {5}]")
+				w.is.Equal(w.numbersInLog(), "[0 2 4 6 7]")
+				w.contains(w.exits(3, "restore", "3").stderr, "deleted by gc")
+				w.is.Equal(w.sh("cairn undo >&2; cat a; cairn show kept a; cairn show initial a; cairn show latest a"), "unsaved\n2\n0\n6\n")
+				w.ok("doctor")
+			})
+		}
+	}
+}
+
+func TestRetentionTakesNoMoreThanItsRuleAsks(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh("cairn save; for i in 1 2 3 4 5; do head -c 200000 /dev/urandom > a; cairn save; done")
+	w.is.Equal(len(decode[gcJSON](w, "gc", "--older-than", "1d").Dropped), 0)
+	collected := decode[gcJSON](w, "gc", "--max-size", "700KB", "--yes")
+	w.is.True(collected.StoreBytes <= 700_000)
+	w.is.Equal(w.numbersInLog(), "[0 3 4 5]")
+	w.contains(w.ok("gc", "--max-size", "1KB", "--yes"), "still over max-size")
+	w.exits(2, "gc", "--older-than", "soon")
+}
+
+func TestMaxSizeCountsTheIndexesAndSoRepacksOnlyOnceMore(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh("for i in $(seq 500); do echo $i > f$i; done; for i in $(seq 14); do echo $i > a; cairn save; done")
+	limit := decode[gcJSON](w, "gc").StoreBytes - 1000
+	r := w.exits(0, "-v", "gc", "--yes", "--max-size", fmt.Sprint(limit))
+	w.is.True(decode[statusJSON](w, "status").StoreBytes <= limit)
+	repacks := strings.Count(r.stderr, "repack")
+	w.is.True(repacks >= 2 && repacks <= 3)
+}
+
+func TestAPastedSecretCanBeRemovedFromEveryByteOfTheStore(t *testing.T) {
+	t.Parallel()
+	const paste = `echo clean > ../transcript; echo 0 > a; cairn task start -q work --transcript ../transcript > ../id
+		echo $S >> ../transcript; cairn message add $S; cairn decision add $S --why $S; cairn question add $S
+		echo $S > a; cairn save -m $S; cairn save --name $S; cairn run -- echo $S; echo $S > unsaved; cairn diff
+		cairn restore 0 --rewind --yes
+		`
+	for name, remove := range map[string]string{
+		"rewound":       "cairn gc --purge-rewound --yes",
+		"deleted":       "cairn task start other; cairn task delete --yes $(cat ../id); cairn gc",
+		"without HEAD":  `cairn task delete --yes $(cat ../id); rm "$CAIRN_HOME"/workspaces/*/shadow.git/HEAD; cairn gc`,
+		"the only task": "cairn task delete --yes $(cat ../id); cairn gc",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t).with("S=" + pastedSecret)
+			w.sh(paste + "cairn gc")
+			w.contains(fmt.Sprint(w.placesOfSecret()), "ledger.jsonl", "transcripts", "objects")
+			w.sh(remove)
+			w.is.Equal(w.placesOfSecret(), []string(nil))
+			w.is.Equal(w.read("../transcript"), "clean\n")
+			w.exits(3, "undo")
+			w.roundTrip(func() { w.write("a", "later") })
+			w.ok("doctor")
+		})
+	}
+}
+
+func TestNumbersAreNotReusedAfterAPurge(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.threeCheckpoints()
+	w.sh(`cairn question add first; cairn restore 0 --rewind --yes; cairn gc --purge-rewound --yes; rm -r "$CAIRN_HOME"/workspaces/*/cache
+		cairn question add second; cairn question resolve 2 --answer yes; echo new > a; cairn save`)
+	w.is.Equal(w.numbersInLog("--all"), "[0 3]")
+}
+
+func TestUndoDoesNotFallBackOnAnOlderRestoreAfterAPurge(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh(`echo 0 > a; zero=$(cairn save -q); echo 1 > a; one=$(cairn save -q); echo 2 > a; cairn save; cairn restore $one
+		side=$(cairn task start -q side); cairn restore $zero; cairn restore $one; cairn task delete --yes $side; cairn gc`)
+	w.exits(3, "undo")
+}
+
+func TestGCAsksOnATerminalAndDeletesOnlyWhatItShowed(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.threeCheckpoints()
+	for _, answer := range []string{"n", "y"} {
+		term := w.onTerminal(w.command("gc", "--max-size", "1"))
+		term.awaits("[y/N]")
+		w.contains(term.screen(), "Would delete 1 checkpoint")
+		if answer == "n" {
+			term.types("n\n")
+			w.is.Equal(term.ends(), 4)
+			w.is.Equal(w.numbersInLog(), "[0 1 2]")
+			continue
+		}
+		w.sh("echo three > a; cairn save") // this makes 2 expendable too
+		term.types("y\n")
+		w.is.Equal(term.ends(), 0)
+		w.is.Equal(w.numbersInLog(), "[0 2 3]")
+	}
+}
+
+func TestPackingHappensByItselfWhileSavesGoOn(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	gate := w.base + "/packing"
+	slow := w.beforeGit("--stdin-packs", "touch "+gate+"; while [ -e "+gate+" ]; do sleep 0.02; done")
+	slow.sh("for i in $(seq 0 33); do echo $i > a; cairn save; done")
+	w.eventually("the packer is at work", func() bool { return w.exists(gate) })
+	w.sh("for i in 34 35; do echo $i > a; cairn save --lock-timeout 30s; done; rm " + gate)
+	w.eventually("the packs are merged", func() bool { return len(w.storeGlob("shadow.git/objects/pack/*.pack")) < 10 })
+	w.awaitIdleStore()
+	w.write("a", "last")
+	w.is.Equal(w.exits(0, "save").stderr, "")
+	w.is.Equal(w.ok("show", "7", "a"), "7\n")
+	w.contains(w.ok("doctor"), "37 checkpoints, all whole")
+}
+
+func TestAHugeFirstSaveIsRefusedWithItsLargestFolders(t *testing.T) {
+	t.Parallel()
+	for setting, limit := range map[string]string{"max-files": "20", "max-save-size": "10KB"} {
+		t.Run(setting, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			w.sh("mkdir data src; echo 1 > src/a; for i in $(seq 50); do seq 300 > data/$i; done")
+			w.ok("config", "set", setting, limit)
+			w.contains(w.exits(4, "save").stderr, `"data/"`, "cairn config set "+setting+" 0", ".cairnignore")
+			w.is.Equal(len(w.storeGlob("shadow.git/objects/pack/*")), 0)
+			w.sh("echo data/ > .cairnignore; cairn save; rm .cairnignore")
+			w.exits(4, "save")
+			w.ok("config", "set", setting, "0")
+			w.is.Equal(w.ok("show", w.save(), "data/50"), w.read("data/50"))
+		})
+	}
+}
