@@ -2,6 +2,7 @@ package integration
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"strconv"
 	"strings"
@@ -164,4 +165,41 @@ func TestRestoreKeepsAnEditThatRaisedNoEvent(t *testing.T) {
 	w, _ := answeringWatcher(t)
 	w.sh(`ln a/f ../linked-later; printf new > ../linked-later`)
 	w.is.Equal(w.ok("show", decode[restoreJSON](w, "restore", "initial").Safety, "a/f"), "new")
+}
+
+func TestRollbackKeepsAnEarlierEditThatRaisedNoEvent(t *testing.T) {
+	t.Parallel()
+	w, _ := answeringWatcher(t)
+	w.sh(`ln a/f ../linked-later; printf new > ../linked-later`)
+	w.exits(1, "run", "--rollback", "--", "false")
+	w.is.Equal(w.read("a/f"), "new")
+}
+
+func TestRandomChangesAreSavedWhileAWatcherWorks(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh(`mkdir -p a/a a/b b/a b/b`)
+	j := w.startWatcher("--settle", "1ms")
+	random := rand.New(rand.NewPCG(1, 2))
+	pick := func(from ...string) string { return from[random.IntN(len(from))] }
+	folder := func() string { return pick("a", "b") + pick("", "/a", "/b") }
+	file := func() string { return folder() + pick("/f", "/g", "/h.bak") }
+	used := 0
+	for round := 0; round < 40 || used == 0; round++ {
+		w.is.True(round < 400) // saves use the answer
+		script := ""
+		for range 3 {
+			script += pick(
+				fmt.Sprintf("echo %03d > %s", round, file()), fmt.Sprintf("echo %03d > %s", round, file()), "echo more >> "+file(),
+				"rm "+file(), "mv "+file()+" "+file(), "ln "+file()+" "+file(), "chmod "+pick("600 ", "755 ")+file(),
+				"mkdir -p "+folder(), "mv -T "+folder()+" "+folder(), "echo "+pick("f", "a/", "none")+" > "+folder()+"/.gitignore",
+			) + " || true\n"
+		}
+		w.sh(script)
+		if w.savesEverything() {
+			used++
+		}
+	}
+	t.Log("saves that used the watcher:", used)
+	j.stopWatcher()
 }

@@ -184,3 +184,12 @@ func TestWatchFollowsTheEnabledSetting(t *testing.T) {
 	j.watcherSaves("a", "saved")
 	j.stopWatcher()
 }
+
+func TestWatchDoesNotCheckpointItsOwnOutputForEver(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	j := w.startJob(w.program("sh", "-c", "exec cairn watch --json --settle 1ms > nohup.out"))
+	j.says("no more are printed")
+	j.stopWatcher()
+	w.is.Equal(len(decode[logJSON](w, "log").of("checkpoint")), 2)
+}

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -39,6 +41,7 @@ func (c *watchCmd) Run(a *app) error {
 		a.notify.Warn("automatic checkpoints are off, so none is taken until 'cairn config set enabled true'")
 	}
 	var skipped []task.Skipped
+	muted := false
 	return watch.Run(a.ctx, s, watch.Options{
 		Settle: c.Settle, MaxWait: c.MaxWait, Poll: c.Poll, Warn: a.notify.Warn,
 		Ready: func(folders int) {
@@ -49,9 +52,26 @@ func (c *watchCmd) Run(a *app) error {
 				skipped = saved.Skipped
 				a.warnSkipped(skipped)
 			}
+			if !muted && savedOutput(a.Out, s.Workspace().Root, saved) {
+				muted = true
+				a.notify.Warn("the output goes to a file that is checkpointed, so each line would cause another; no more are printed. Ignore that file, or send the output elsewhere")
+			}
+			if muted {
+				return
+			}
 			// Watching goes on even if nobody reads this any more.
 			_ = report(a, saved, string(saved.ID), render.Printer.Saved)
 			_ = a.out.Flush()
 		},
 	})
+}
+
+// savedOutput reports whether the checkpoint's one change is to the file that out writes to, such as nohup.out.
+func savedOutput(out *os.File, root string, saved task.Saved) bool {
+	if saved.Number == 0 || len(saved.Changes.Paths) != 1 {
+		return false
+	}
+	changed, err := os.Lstat(filepath.Join(root, saved.Changes.Paths[0]))
+	output, outErr := out.Stat()
+	return err == nil && outErr == nil && os.SameFile(changed, output)
 }

@@ -54,7 +54,7 @@ func (s *Service) Run(ctx context.Context, r RunRequest) (Ran, error) {
 	if saves || s.ws.Known() {
 		err := s.write(ctx, accessOf(saves), func(t *txn) (err error) {
 			if saves {
-				if before, ran.Task, err = t.beforeRun(line); err != nil {
+				if before, ran.Task, err = t.beforeRun(line, r.Rollback); err != nil {
 					return err
 				}
 			}
@@ -86,7 +86,7 @@ func accessOf(saves bool) access {
 	return 0
 }
 
-func (t *txn) beforeRun(line string) (Saved, ledger.TaskID, error) {
+func (t *txn) beforeRun(line string, thorough bool) (Saved, ledger.TaskID, error) {
 	info := t.book.task(t.enclosingRun().Task)
 	if info == nil || info.Deleted || t.options.Task != "" {
 		var err error
@@ -94,7 +94,12 @@ func (t *txn) beforeRun(line string) (Saved, ledger.TaskID, error) {
 			return Saved{}, "", err
 		}
 	}
-	saved, err := t.checkpoint(info, request{cause: ledger.CauseRun, SaveRequest: SaveRequest{Message: "Before " + headline(line, 100)}})
+	// What this checkpoint missed, a rollback would take for the command's work.
+	state, err := t.repo.Scan(t.ctx, shadow.ScanOptions{Thorough: thorough})
+	if err != nil {
+		return Saved{}, "", err
+	}
+	saved, err := t.checkpoint(info, request{cause: ledger.CauseRun, state: state, SaveRequest: SaveRequest{Message: "Before " + headline(line, 100)}})
 	if info == nil {
 		return saved, saved.Task, err
 	}

@@ -48,7 +48,8 @@ func newSource(deliver func(event)) (*source, error) {
 	}
 	go func() {
 		_ = s.queue.Read(func(fd uintptr) bool { // it ends when the file is closed
-			for !s.closed.Load() && s.readSome(fd) {
+			for more := true; more && !s.closed.Load(); {
+				more = s.readSome(fd)
 			}
 			return false
 		})

@@ -84,6 +84,15 @@ func (t *tracker) remote() bool {
 	return t.current != nil && t.current.remote
 }
 
+// doubt makes the next save look at every file.
+func (t *tracker) doubt() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.current != nil {
+		t.current.id = rand.Text()
+	}
+}
+
 func (t *tracker) close() {
 	t.mu.Lock()
 	old := t.current

@@ -107,6 +107,9 @@ func (w *watcher) idle() time.Duration {
 
 func (w *watcher) save(ctx context.Context) error {
 	saved, err := w.service.SaveWatched(ctx)
+	if err != nil || !w.service.Config().Enabled {
+		w.tracker.doubt() // what this look found is not kept, and no event may have reported it
+	}
 	if err != nil {
 		return err
 	}
