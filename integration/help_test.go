@@ -83,3 +83,15 @@ func TestGlobalFlagsMayBeBundledBeforeTheCommand(t *testing.T) {
 	w.ok("-qC", "log", "save") // the folder has a command's name
 	w.exits(125, "-qC", "log", "run")
 }
+
+func TestTextArgumentMayBeginWithADash(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.ok("task", "start", "- the title")
+	w.ok("message", "add", "- first item", "--role", "assistant")
+	w.ok("message", "add", "--json", "---\nfront matter")
+	w.ok("question", "add", "-q", "--force or not?")
+	w.ok("decision", "add", "--why", "- the reason", "-5 is the limit")
+	w.contains(w.ok("log", "--json"), "- the title", `"- first item"`, `"---\nfront matter"`, `"--force or not?"`, `"text":"-5 is the limit"`, "- the reason")
+	w.contains(w.exits(2, "message", "add", "--rol=a b").stderr, "unknown flag --rol")
+}

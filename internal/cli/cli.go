@@ -110,6 +110,25 @@ func (l commandLine) cutPaths() (args, paths []string) {
 	return l.args, nil
 }
 
+// guardText puts "--" before a command's one text argument if that only looks like a flag, as "- first item" does.
+func (l commandLine) guardText() []string {
+	if slices.Contains(l.args, "--") {
+		return l.args
+	}
+	isValue := false
+	for i, arg := range l.args {
+		name, _, attached := strings.Cut(arg, "=")
+		isFlag := len(arg) > 1 && arg[0] == '-'
+		isText := strings.HasPrefix(arg, "---") || strings.ContainsAny(name, " \t\n") && !strings.HasPrefix(arg, "-C")
+		if isFlag && isText && !isValue {
+			return slices.Concat(l.args[:i], l.args[i+1:], []string{"--", arg})
+		}
+		isSwitch := strings.Trim(arg, "-qv") == "" || slices.Contains([]string{"--json", "--quiet", "--verbose", "--color"}, arg)
+		isValue = isFlag && !isValue && !attached && !isSwitch
+	}
+	return l.args
+}
+
 func (l commandLine) has(flag string) bool {
 	i, end := slices.Index(l.args, flag), slices.Index(l.args, "--")
 	return i >= 0 && (end < 0 || i < end)
@@ -148,8 +167,9 @@ func (a *app) dispatch(line commandLine) (err error) {
 	case len(args) == 0:
 		args = []string{"--help"}
 	case line.asksForHelp():
-		words := slices.DeleteFunc(slices.Clone(line.words), func(word string) bool { return word == "help" })
-		args = append(words, "--help")
+		args = append(slices.DeleteFunc(slices.Clone(line.words), func(word string) bool { return word == "help" }), "--help")
+	case line.is("message", "add"), line.is("decision", "add"), line.is("question", "add"), line.is("task", "start"):
+		args = line.guardText()
 	default:
 		args, a.afterDashes = line.cutPaths()
 	}

@@ -10,7 +10,7 @@ import (
 func man(pages []cli.Page, version, date string) string {
 	var b strings.Builder
 	root := pages[0]
-	fmt.Fprintf(&b, ".TH CAIRN 1 \"%s\" \"cairn %s\" \"User Commands\"\n.nh\n.ad l\n", date, roff(version))
+	fmt.Fprintf(&b, ".nr HY 0\n.TH CAIRN 1 \"%s\" \"cairn %s\" \"User Commands\"\n.ad l\n", date, roff(version))
 	fmt.Fprintf(&b, ".SH NAME\ncairn \\- an undo history for any folder\n.SH SYNOPSIS\n.B %s\n.SH DESCRIPTION\n", roff(root.Usage))
 	b.WriteString(paragraphs(root))
 	for _, list := range root.Lists {
