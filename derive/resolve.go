@@ -14,7 +14,7 @@ const maxShown = 5
 // listing, so what a person types is never used as a path.
 func (s Store) resolve(part string) (string, error) {
 	if strings.TrimSpace(part) == "" {
-		return "", fail(ErrInvalid, "the record id is empty; `cairn knowledge candidates` lists the ids")
+		return "", fail(ErrInvalid, "the record id is empty; 'cairn knowledge candidates' lists the ids")
 	}
 	places, err := s.list()
 	if err != nil {
@@ -32,7 +32,7 @@ func (s Store) resolve(part string) (string, error) {
 	slices.Sort(ids)
 	switch ids = slices.Compact(ids); len(ids) {
 	case 0:
-		return "", fail(ErrNotFound, "no record has %q in its id; `cairn knowledge candidates` lists the ids", part)
+		return "", fail(ErrNotFound, "no record has %q in its id; 'cairn knowledge candidates' lists the ids", part)
 	case 1:
 		return ids[0], nil
 	}

@@ -124,6 +124,8 @@ func TestPathsAreRelativeToTheCurrentFolder(t *testing.T) {
 	sub.exits(1, "diff", "--exit-code")
 	sub.exits(0, "diff", "--exit-code", "0", "0")
 	w.contains(sub.exits(3, "diff", "b").stderr, "put -- before it")
+	w.contains(sub.exits(3, "restore", "b").stderr, "cairn restore latest -- PATH")
+	w.contains(sub.exits(3, "show", "b").stderr, "cairn show latest PATH")
 
 	files, history := w.tree(), w.ok("history")
 	w.contains(sub.ok("restore", "0", "--dry-run"), "Would restore", "../a")

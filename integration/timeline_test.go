@@ -11,10 +11,10 @@ func (w *world) startsTask(title string, args ...string) string {
 }
 
 // timelineKinds returns the kinds of the log's entries, joined by spaces.
-func (w *world) timelineKinds(args ...string) string {
+func (w *world) timelineKinds() string {
 	w.t.Helper()
 	var kinds []string
-	for _, e := range decode[logJSON](w, append([]string{"log"}, args...)...).Entries {
+	for _, e := range decode[logJSON](w, "log").Entries {
 		kinds = append(kinds, e.Kind)
 	}
 	return strings.Join(kinds, " ")

@@ -74,6 +74,14 @@ func (a *app) paths(s *task.Service, typed []string) ([]string, error) {
 	return paths, nil
 }
 
+// orPath adds advice to the failure to find a checkpoint, if the word for it is a path.
+func orPath(err error, word, advice string) error {
+	if _, missing := os.Lstat(word); fault.CodeOf(err) == fault.NotFound && missing == nil {
+		return fault.NotFound.Errorf("%w. For a path, %s", err, advice)
+	}
+	return err
+}
+
 // dir returns the current folder without symlinks.
 func (a *app) dir() string {
 	if a.here == "" {

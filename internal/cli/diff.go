@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"os"
 
 	"cairn/internal/fault"
 	"cairn/internal/render"
@@ -47,13 +46,8 @@ func (c *diffCmd) Run(a *app) error {
 		return err
 	}
 	d, err := s.Diff(a.ctx, task.DiffRequest{From: from, To: to, Paths: paths})
-	for _, word := range []string{from, to} {
-		if _, missing := os.Lstat(word); fault.CodeOf(err) == fault.NotFound && missing == nil {
-			return fault.NotFound.Errorf("%w. For a path, put -- before it", err)
-		}
-	}
 	if err != nil {
-		return err
+		return orPath(err, cmp.Or(to, from), "put -- before it")
 	}
 	defer d.Close()
 	if !a.Quiet || !c.ExitCode || a.JSON {

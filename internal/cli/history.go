@@ -48,12 +48,18 @@ func (c *historyCmd) Run(a *app) error {
 			return err
 		})
 	}
-	return a.paged(func(p render.Printer) error {
+	found := false
+	err = a.paged(func(p render.Printer) error {
 		return s.History(a.ctx, request, func(line ledger.Line) error {
+			found = true
 			p.Event(line.Event)
 			return nil
 		})
 	})
+	if err == nil && !found && isTerminal(a.Out) {
+		a.notify.info("no events match")
+	}
+	return err
 }
 
 // parseSince reads a time without a zone as local, as history shows it.

@@ -37,7 +37,7 @@ func (c *restoreCmd) Run(a *app) error {
 		}
 	}
 	restored, err := s.Restore(a.ctx, request)
-	return a.reportRestored(restored, err)
+	return a.reportRestored(restored, orPath(err, c.Checkpoint, "name a checkpoint first: 'cairn restore latest -- PATH'"))
 }
 
 // confirmRewind shows what would go and asks. The lock is not held meanwhile.

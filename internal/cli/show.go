@@ -40,7 +40,7 @@ func (c *showCmd) Run(a *app) error {
 	}
 	d, err := s.Diff(a.ctx, task.DiffRequest{To: c.Checkpoint, Step: true})
 	if err != nil {
-		return err
+		return orPath(err, c.Checkpoint, "name a checkpoint first: 'cairn show latest PATH'")
 	}
 	defer d.Close()
 	return c.print(a, d)

@@ -125,7 +125,7 @@ func (p Printer) Skip(s task.Skipped) string { return p.path(s.Path.Path) + ": "
 func (p Printer) Saved(s task.Saved) {
 	which := fmt.Sprintf("checkpoint %s (%s)", p.paint(bold, fmt.Sprint(s.Number)), p.paint(yellow, Short(s.ID)))
 	if s.Name != "" {
-		which += " as " + p.paint(cyan, Escape(s.Name))
+		which += " as " + p.paint(cyan, `"`+Escape(s.Name)+`"`)
 	}
 	switch {
 	case !s.Created && s.Name != "":
@@ -172,15 +172,15 @@ func (p Printer) Restored(r task.Restored, limit int) {
 			p.Linef("  %s", p.brief(e))
 		}
 	case !r.DryRun:
-		p.Linef("%s left the timeline; 'cairn log --all' still shows what did.", Count(len(r.Rewound), "entry"))
+		p.Linef("%s left the timeline; 'cairn log --all' shows rewound entries.", Count(len(r.Rewound), "entry"))
 	}
 	for _, note := range r.Notes {
 		p.Linef("%s", Escape(note))
 	}
 	if r.Action == ledger.ActionUndo {
-		p.Linef("The files as they were are in %s. Run 'cairn undo' again to redo.", r.SafetyLabel)
+		p.Linef("The state before this is %s. Run 'cairn undo' again to redo.", r.SafetyLabel)
 	} else if !r.DryRun {
-		p.Linef("The files as they were are in %s. 'cairn undo' takes this back.", r.SafetyLabel)
+		p.Linef("The state before this is %s. 'cairn undo' takes this back.", r.SafetyLabel)
 	}
 }
 

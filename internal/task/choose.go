@@ -22,7 +22,7 @@ func (t *txn) findTask(id string) (*taskInfo, error) {
 	if len(found) > 1 {
 		return nil, fault.Usage.Errorf("%q is part of the ids of %d tasks; give more of it", id, len(found))
 	} else if len(found) == 0 {
-		return nil, fault.NotFound.Errorf("no task %q in %s; 'cairn task list' shows the tasks", id, t.ws.Root)
+		return nil, fault.NotFound.Errorf("no task in %s has the id %q; 'cairn task list' shows the ids", t.ws.Root, id)
 	}
 	return found[0], nil
 }

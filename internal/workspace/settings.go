@@ -71,11 +71,11 @@ func Definitions() []Definition {
 			s.MaxSaveSize, err = ParseSize(text)
 			return err
 		}},
-		{"older-than", "0", "gc deletes checkpoints older than this", func(s *Settings, text string) (err error) {
+		{"older-than", "0", "gc deletes checkpoints older than this (0: no rule)", func(s *Settings, text string) (err error) {
 			s.OlderThan, err = ParseDuration(text)
 			return err
 		}},
-		{"max-size", "0", "gc deletes the oldest checkpoints until the store fits", func(s *Settings, text string) (err error) {
+		{"max-size", "0", "gc deletes the oldest checkpoints until the store fits (0: no rule)", func(s *Settings, text string) (err error) {
 			s.MaxSize, err = ParseSize(text)
 			return err
 		}},
@@ -91,8 +91,8 @@ func Definitions() []Definition {
 }
 
 func oneOf(text string, choices ...string) error {
-	if !slices.Contains(choices, text) {
-		return fmt.Errorf("use %s", strings.Join(choices, " or "))
+	if last := len(choices) - 1; !slices.Contains(choices, text) {
+		return fmt.Errorf("use %s or %s", strings.Join(choices[:last], ", "), choices[last])
 	}
 	return nil
 }
