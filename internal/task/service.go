@@ -203,11 +203,14 @@ func (s *Service) errNothingSaved() error {
 func (s *Service) nothingSaved() string {
 	text := fmt.Sprintf("no checkpoints in %s yet; 'cairn save' takes the first", s.ws.Root)
 	list, _ := s.ws.Home.List() // this is only a hint
-	old := "OLD-PATH"
+	old := ""
 	for _, w := range list {
-		if _, err := os.Stat(w.Root); errors.Is(err, os.ErrNotExist) && w.Known() && (old == "OLD-PATH" || sameName(w.Root, s.ws.Root)) {
+		if _, err := os.Stat(w.Root); errors.Is(err, os.ErrNotExist) && w.Known() && (old == "" || sameName(w.Root, s.ws.Root)) {
 			old = shellWord(w.Root)
 		}
+	}
+	if old == "" {
+		return text
 	}
 	return text + ". If this folder was moved, 'cairn workspace move " + old + "' attaches its history again"
 }
