@@ -33,6 +33,7 @@ func (b *bench) treeScenarios(name, source string) {
 	a.tools = []tool{a.cairn, a.reference, &opencode{shadowGit: b.newShadowGit("opencode", b.copyOf(source, "opencode"))}}
 	if b.jj {
 		dir := b.copyOf(source, "jujutsu")
+		check(os.Rename(dir+"/.git", dir+gitAside)) // or it would write into the project's repository
 		a.tools = append(a.tools, jujutsu{site{b.at(dir), "jujutsu", dir + "/.jj"}})
 	}
 	// git reads a file again while its time is in the same second as its index's.
@@ -91,7 +92,7 @@ func (a *arena) firstCheckpoints() {
 		return
 	}
 	plain := a.newCairn(a.cairn.dir, a.cairn.store+".plain")
-	git, aside := a.cairn.dir+"/.git", a.cairn.dir+".git-aside"
+	git, aside := a.cairn.dir+"/.git", a.cairn.dir+gitAside
 	entrants = append(entrants, entrant{name: "plain", timed: plain.start,
 		before: func(int) {
 			plain.wipe()

@@ -66,11 +66,17 @@ func (b *bench) prepareTree(name string) string {
 	return dir
 }
 
+// gitAside ends the name under which a copy's .git waits while the copy is a plain folder.
+const gitAside = ".git-aside"
+
 // copyOf returns a tool's own copy of a tree, as it was committed.
 func (b *bench) copyOf(source, tool string) string {
 	dir := filepath.Join(filepath.Dir(source), tool)
 	if _, err := os.Stat(dir); err != nil {
 		b.at(b.dir).output("cp", "-a", source, dir)
+	}
+	if _, err := os.Stat(dir + gitAside); err == nil {
+		check(os.Rename(dir+gitAside, dir+"/.git"))
 	}
 	for _, nested := range must(filepath.Glob(dir + "/*/*/.git")) {
 		check(os.RemoveAll(nested))
