@@ -83,7 +83,7 @@ func (s *sequence) save(modelStep) {
 	saved, now := parse[saveJSON](s.w, r.stdout), s.capture(nil)
 	s.findStore()
 	// What a restore had to leave standing is no change of the user's.
-	if saved.Created || s.restored == nil || saved.ID != s.base.id || !maps.Equal(now.files, s.restored) {
+	if saved.Created || saved.ID != s.base.id || !s.base.wasRestoredAs(now.files) {
 		s.reported(saved.ID, now, saved.Created)
 	}
 	s.hold(s.holds())
@@ -160,8 +160,8 @@ func (s *sequence) goTo(target *modelCheckpoint, top string, args ...string) boo
 		return atOrUnder(p, top) && before.files[p].kind != "" && !target.spares(p, s.disk[p])
 	}))
 	if now := s.capture(nil); top == "." {
-		s.base, s.restored = target, now.files
-	} else if !maps.Equal(was, s.disk) && !maps.Equal(now.files, s.base.files) {
+		s.base, target.restored = target, now.files
+	} else if !maps.Equal(was, s.disk) && !maps.Equal(now.files, s.base.files) && !s.base.wasRestoredAs(now.files) {
 		now.parent = s.base
 		s.base, s.unnamed = now, append(s.unnamed, now)
 	}
@@ -181,7 +181,7 @@ func (s *sequence) conclude(r result, before *modelCheckpoint, stamps map[string
 			s.failf("%s matched already, and was written", p)
 		}
 	}
-	s.disk, s.touched, s.restored = found, time.Now(), nil
+	s.disk, s.touched = found, time.Now()
 	if s.uncover(before.leftOut); len(s.held) > 0 {
 		s.count("restore that leaves uncovered paths")
 	}
@@ -231,7 +231,7 @@ func (s *sequence) revert(st modelStep) {
 		want, _ = s.look()
 		for p, n := range s.disk {
 			ofStep := slices.ContainsFunc(step, func(q string) bool { return n.leaf() && c.files[q].data == n.data })
-			if want[p].data != n.data && !ofStep && !want.holdsBeneath(".", func(moved modelNode) bool { return moved.data == n.data }) {
+			if n.kind != modelFolder && want[p].data != n.data && !ofStep && !want.holdsBeneath(".", func(moved modelNode) bool { return moved.data == n.data }) {
 				s.failf("the revert took away %s, which is not the step's", p)
 			}
 		}

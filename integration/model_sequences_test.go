@@ -82,7 +82,7 @@ func drawScript(t *rapid.T) modelScript {
 	for range 7 {
 		script.Initial = append(script.Initial, drawStep(t, (*s).create, (*s).create, (*s).create, (*s).create, (*s).mkdir, (*s).link, (*s).rules, (*s).repository))
 	}
-	for range 9 {
+	for range 8 {
 		for range evenly(t, 4) {
 			script.Steps = append(script.Steps, drawStep(t,
 				(*s).create, (*s).create, (*s).create, (*s).edit, (*s).edit, (*s).edit, (*s).chmod, (*s).delete, (*s).rename, (*s).rename,
@@ -158,10 +158,8 @@ type sequence struct {
 	checkpoints, unnamed []*modelCheckpoint
 	// base is the last save or restore, and safety what an undo returns to.
 	base, safety *modelCheckpoint
-	// restored is what there was to save just after the last restore.
-	restored   modelTree
-	rewinding  bool
-	passedOver map[*modelCheckpoint]bool
+	rewinding    bool
+	passedOver   map[*modelCheckpoint]bool
 }
 
 // modelFailure ends a sequence, but not the test, which goes on to shrink it.

@@ -95,6 +95,12 @@ type modelCheckpoint struct {
 	leftOut []string
 	// parent is what its step builds on.
 	parent *modelCheckpoint
+	// restored is what there was to save just after it was last restored, which promise 3 can make differ from files.
+	restored modelTree
+}
+
+func (c *modelCheckpoint) wasRestoredAs(files modelTree) bool {
+	return c.restored != nil && maps.Equal(c.restored, files)
 }
 
 // spares reports whether promise 3 keeps a path that the checkpoint lacks.
