@@ -1,6 +1,10 @@
 package integration
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/fsnotify/fsnotify"
+)
 
 func TestRestoreDoesNotRewindARepositoryUnderAnotherName(t *testing.T) {
 	t.Parallel()
@@ -56,4 +60,19 @@ func TestUndoLeavesALeftOutFileThatTheRestoreDidNotTouch(t *testing.T) {
 	w.ok("restore", without)
 	w.ok("undo")
 	w.is.Equal(w.read("conf"), "third")
+}
+
+func TestRestoreClosesAPrivateFolderBeforeFillingIt(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh("mkdir -m 700 d; echo secret > d/a")
+	private, first := w.tree(), w.save()
+	w.sh("rm d/a; chmod 755 d")
+	events, err := fsnotify.NewWatcher()
+	w.is.NoErr(err)
+	defer func() { _ = events.Close() }()
+	w.is.NoErr(events.Add(w.path("d")))
+	w.ok("restore", first)
+	w.hasTree(private)
+	w.is.Equal((<-events.Events).Op, fsnotify.Chmod)
 }

@@ -58,6 +58,14 @@ func (p *Plan) write(ctx context.Context, root *os.Root, reset hardReset) error 
 			return err
 		}
 	}
+	// A folder that is to keep others out does so before anything is put into it.
+	for _, e := range p.edits {
+		if closing := e.from.mode &^ e.to.mode & 0o077; e.from.isFolder() && e.to.isFolder() && closing != 0 {
+			if err := root.Chmod(e.path, fileMode(e.from.mode.Perm()&^closing|0o700)); err != nil {
+				return err
+			}
+		}
+	}
 	for _, e := range slices.Backward(p.edits) {
 		if e.from.absent() || e.from.isFolder() == e.to.isFolder() && !e.to.absent() {
 			continue
