@@ -18,7 +18,8 @@ func TestNestedGitComesBackAfterAKillDuringTheRename(t *testing.T) {
 				want := w.tree()
 				paused := w.pauseAtGit("fast-import", false, command)
 				w.is.True(w.exists("in/.git_disabled/HEAD") && w.exists("in/deep/.git_disabled/HEAD"))
-				w.contains(w.expect(128, w.in("in").program("git", "status")).stderr, "cairn doctor")
+				w.expect(128, w.in("in").program("git", "status"))
+				w.contains(w.read("in/.git"), "cairn doctor") // not every git quotes it
 				w.eventually("there is a guardian", func() bool { return len(w.guardians()) > 0 })
 				if !guarded {
 					w.killGuardians()

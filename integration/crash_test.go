@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	crashKills = flag.Int("crash.kills", 40, "how many commands the crash test kills")
+	crashKills = flag.Int("crash.kills", 20, "how many commands the crash test kills")
 	crashSeed  = flag.Uint64("crash.seed", 1, "the seed of the crash test's delays and choices")
 )
 

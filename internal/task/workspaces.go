@@ -105,7 +105,7 @@ func (s *Service) MoveTo(ctx context.Context, folder string) (Place, error) {
 // clearStore deletes a store that holds at most settings, and refuses any other.
 func (s *Service) clearStore(ctx context.Context, w workspace.Workspace) error {
 	if _, err := os.Stat(w.Store); err != nil {
-		return nil //nolint:nilerr // there is none, or the move will say what is wrong
+		return nil // there is none, or the move will say what is wrong
 	}
 	lock := flock.New(w.Path(lockFile))
 	idle, err := lock.TryLock()
