@@ -22,6 +22,7 @@ func TestPageInChromium(t *testing.T) {
 		{"sets the checkbox and reviews knowledge", uiStory + "; cairn decision add 'Stop at three' --why Enough; cairn episode close", pageSetsAndReviews},
 		{"starts empty and shows markup as text", "", pageShowsMarkupAsText},
 		{"updates without moving the reader", uiStory + "; for i in 1 2 3; do seq 40 | cairn message add -; done", pageUpdatesInPlace},
+		{"shows a long timeline in pieces", "cairn save; for i in $(seq 200); do cairn message add $i; done; seq 2000 | cairn message add -", pageShowsLongTimeline},
 		{"loads thousands of files as needed", "", pageLoadsLazily},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -54,6 +55,10 @@ func pageShowsDiffs(tab *uiTab) {
 	tab.hasRows("2|two|2|unsaved")
 
 	tab.sh(`seq 30 > old; echo gone > gone; cairn task start Marks; mv old moved; rm gone; echo fresh > fresh; printf '\0' > blob; mkdir empty; cairn run -- true`)
+	tab.until(`$("#task-list").textContent.includes("Marks")`)
+	tab.shows("#task-title", "Count up") // the open diff keeps the page from following the new task
+	tab.click("#close-diff")
+	tab.click("#task-list a")
 	tab.shows(".command", "exit 0")
 	tab.click(`[data-number="1"] .view`)
 	for file, mark := range map[string]string{"moved": "renamed", "gone": "deleted", "fresh": "new", "blob": "binary", "empty/": "new"} {
@@ -102,6 +107,7 @@ func pageRewindsByKeyboard(tab *uiTab) {
 	tab.shows("dialog", "3 entries")
 	tab.shows("dialog", "Count in words")
 	tab.types(kb.Escape)
+	tab.until(`!$("dialog")`)
 	tab.hasFocus(`[data-number="1"] .restore`)
 	tab.is.Equal(tab.read("a.txt"), "same\nthree\n")
 
@@ -115,8 +121,10 @@ func pageRewindsByKeyboard(tab *uiTab) {
 	tab.shows("#rewound-choice", "rewound entries")
 
 	tab.hasFocus(".notice .primary")
+	tab.until(`($("#show-rewound").click(), true)`)
+	tab.shows(".message.rewound", "Go on to three")
 	tab.types(kb.Enter)
-	tab.shows(".message", "Go on to three")
+	tab.shows(".message:not(.rewound)", "Go on to three")
 	tab.is.Equal(tab.read("a.txt"), "same\nthree\n")
 }
 
@@ -178,6 +186,14 @@ func pageUpdatesInPlace(tab *uiTab) {
 	tab.until(`$("#entries").lastChild.getBoundingClientRect().bottom <= $("#scroll").getBoundingClientRect().bottom`)
 }
 
+func pageShowsLongTimeline(tab *uiTab) {
+	tab.until(`$$(".message").length === 200 && !$(".checkpoint") && !$("#entries").textContent.includes("1999")`)
+	tab.click(".message .link")
+	tab.shows(".message", "1999")
+	tab.click("#earlier")
+	tab.shows(".checkpoint", "Initial checkpoint")
+}
+
 func pageLoadsLazily(tab *uiTab) {
 	for i := range 3000 {
 		tab.write(fmt.Sprintf("d%02d/f%04d", i/100, i), fmt.Sprintf("line of %d\n", i))
@@ -190,7 +206,10 @@ func pageLoadsLazily(tab *uiTab) {
 	tab.until(`$("#patches").scrollTop = $("#patches").scrollHeight / 2`)
 	tab.shows(".code", "line of 15")
 
-	tab.until(`($("#file-list").focus(), true)`)
+	tab.until(`($("#file-list").focus(), $("#file-list").scrollTop = 2500 * 28)`)
+	tab.click("#file-2502")
+	tab.shows(".code", "line of 2502")
+	tab.until(`Math.abs($('.file[data-place="2502"]').getBoundingClientRect().top - $("#patches").getBoundingClientRect().top) < 2`)
 	tab.types(kb.End)
 	tab.click(".code .link")
 	tab.shows(".code", "xtail")

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"syscall"
 )
 
 // uiServer is a running "cairn ui".
@@ -24,6 +25,7 @@ func (w *world) serveUI(args ...string) *uiServer {
 	w.t.Helper()
 	cmd := w.command(append([]string{"ui", "--json"}, args...)...)
 	cmd.Stderr = os.Stderr
+	cmd.SysProcAttr.Pdeathsig = syscall.SIGTERM // tests that time out run no clean-up
 	pipe, err := cmd.StdoutPipe()
 	w.is.NoErr(err)
 	w.is.NoErr(cmd.Start())

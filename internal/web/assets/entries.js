@@ -3,7 +3,7 @@
 import { showDiff } from "./diff.js";
 import { el, fill, prose } from "./dom.js";
 import { capital, clock, count, headline, number } from "./format.js";
-import { offerRestore } from "./restore.js";
+import { restoreButton } from "./restore.js";
 
 const time = (entry) => el("time", { datetime: entry.time, title: new Date(entry.time).toLocaleString() }, clock(entry.time));
 
@@ -24,7 +24,7 @@ function body(text, kind = "p.text") {
 function step({ changes, initial }) {
   if (initial) return count(changes.added, "file");
   const kinds = { new: changes.added, changed: changes.modified, deleted: changes.deleted, renamed: changes.renamed };
-  const parts = Object.entries(kinds).filter(([, n]) => n).map(([word, n]) => `${number(n)} ${word}`);
+  const parts = Object.entries(kinds).filter(([, n]) => n).map(([word, n]) => `${number(n)}\u00a0${word}`);
   if (changes.folders) parts.push(count(changes.folders, "folder"));
   return parts.join(", ") || "No changes";
 }
@@ -39,9 +39,9 @@ function checkpoint(entry) {
       cause && tag(cause), (entry.names ?? []).map((n) => tag(n, "named")), entry.current && tag("current", "good"), time(entry)),
     entry.text && body(entry.text),
     el("footer", {},
-      el("span.step.muted", {}, step(entry), !entry.initial && entry.changes.paths && el("span.paths", {}, entry.changes.paths.join(", "))),
+      el("span.step.muted", {}, el("span", {}, step(entry)), !entry.initial && entry.changes.paths && el("span.paths", {}, entry.changes.paths.join(", "))),
       el("button.view", { "aria-label": `View diff of ${name}`, onclick: () => showDiff(entry) }, "View diff"),
-      el("button.restore", { "aria-label": `Restore ${name}`, "aria-haspopup": "menu", "aria-expanded": "false", onclick: (event) => offerRestore(event.currentTarget, entry) }, "Restore")));
+      restoreButton(entry)));
 }
 
 const message = (entry) => el(entry.role === "user" ? "li.message.mine" : "li.message", {},

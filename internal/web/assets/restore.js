@@ -14,7 +14,7 @@ async function change(run) {
   busy = true;
   dismiss("failure");
   const warnings = [];
-  const slow = setTimeout(() => byDialog() || notify({ key: "working", text: "Working…", details: ["This waits its turn if another cairn is at work."] }), 600);
+  const slow = setTimeout(() => document.querySelector("dialog") || notify({ key: "working", text: "Working…", details: ["This waits its turn if another cairn is at work."] }), 600);
   try {
     const result = await run({ onWarning: (warning) => warnings.push(warning) });
     if (result) report(result, warnings);
@@ -27,8 +27,6 @@ async function change(run) {
     announce();
   }
 }
-
-const byDialog = () => document.querySelector("dialog[open]");
 
 const changed = (result) => result.files.length + result.folders.length;
 
@@ -77,13 +75,23 @@ const rewind = (checkpoint) => change(async (options) => {
   });
 });
 
-/** Opens the menu of restores at a checkpoint's button. */
-export function offerRestore(button, checkpoint) {
+/** The button that opens and closes a checkpoint's menu of restores. */
+export function restoreButton(checkpoint) {
+  let wasOpen; // the browser has closed the menu by the time of the click
+  const button = el("button.restore", {
+    "aria-label": `Restore checkpoint ${checkpoint.number}`, "aria-haspopup": "menu", "aria-expanded": "false",
+    onpointerdown: () => (wasOpen = button.ariaExpanded === "true"),
+    onclick: (event) => (event.detail > 0 && wasOpen) || openMenu(button, checkpoint),
+  }, "Restore");
+  return button;
+}
+
+function openMenu(button, checkpoint) {
   const item = (name, help, run, disabled) => el("button", { role: "menuitem", name, disabled, onclick: () => choose(run) },
     el("b", {}, name), el("span.muted", {}, help));
   const menu = el("div.menu", { popover: "auto", role: "menu", "aria-label": `Restore checkpoint ${checkpoint.number}`, onkeydown, ontoggle },
-    item("Files only", "At once. The timeline stays as it is.", restoreFiles),
-    item("Files and task", checkpoint.rewound ? "This checkpoint is rewound already." : "Later entries leave too. Asks first.", rewind, checkpoint.rewound));
+    item("Files only", "Acts at once, and keeps the timeline.", restoreFiles),
+    item("Files and task", checkpoint.rewound ? "This checkpoint is rewound already." : "Rewinds the timeline too. Asks first.", rewind, checkpoint.rewound));
 
   function close() {
     menu.hidePopover();
@@ -113,3 +121,6 @@ export function offerRestore(button, checkpoint) {
   menu.style.left = `${Math.max(8, at.right - menu.offsetWidth)}px`;
   menu.firstChild.focus();
 }
+
+// The menu would not move with its button.
+for (const kind of ["wheel", "resize"]) addEventListener(kind, () => document.querySelector(".menu")?.hidePopover(), { passive: true });

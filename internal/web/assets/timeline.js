@@ -56,9 +56,11 @@ function toEnd() {
   byId("newer").hidden = true;
 }
 
-/** Shows the task with this id, or else the one that a command would show. */
+const isReading = () => !following || !byId("diff").hidden || document.querySelector(".menu, dialog");
+
+/** Shows the task with this id. Without one it follows the active task, but never takes a reader away from what is shown. */
 export async function showTimeline(overview, id) {
-  const task = overview.tasks.find((t) => t.id === id) ?? overview.tasks.find((t) => t.id === overview.task);
+  const [task] = [id, isReading() && log?.task, overview.task].flatMap((wanted) => overview.tasks.filter((t) => t.id === wanted));
   const all = byId("show-rewound").checked;
   const before = log;
   log = await get("log", { task: task.id, all });
@@ -67,7 +69,7 @@ export async function showTimeline(overview, id) {
     closeDiff();
     following = true;
   }
-  if (another || first >= log.entries.length) first = Math.max(0, log.entries.length - pageSize);
+  first = Math.min(another ? Infinity : first, Math.max(0, log.entries.length - pageSize));
   showTasks(overview.tasks, task.id);
   fill(byId("task-title"), task.title);
   fill(byId("task-facts"), [capital(state(task)), task.agent, task.id].filter(Boolean).join(" · "));
