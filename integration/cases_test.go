@@ -41,7 +41,7 @@ func TestAwkwardTreesRoundTrip(t *testing.T) {
 		"the same size and mtime": {`echo aaa > a; touch -d 2020-01-01 a`, `echo bbb > a; touch -d 2020-01-01 a`},
 		"tracked files that look like build output": {
 			`git init -q; mkdir pkg db bin build
-			for f in pkg/a.go db/001.sql Cargo.lock bin/setup build/rules.mk logo.png; do echo one > $f; done; git add -A; git commit -qm one`,
+			for f in pkg/a.go db/001.sql Cargo.lock bin/setup build/rules.mk logo.png; do echo one > $f; done; git add -A; git -c maintenance.auto=false commit -qm one`,
 			`for f in pkg/a.go db/001.sql Cargo.lock bin/setup; do echo two > $f; done; rm -r build logo.png`,
 		},
 		"a tracked file under an ignored folder": {
@@ -53,12 +53,12 @@ func TestAwkwardTreesRoundTrip(t *testing.T) {
 		},
 		"files that an agent may not read": {`echo hidden > .rooignore; echo 1 > hidden`, `echo 2 > hidden`},
 		"a submodule": {
-			`git init -q ../up; echo 1 > ../up/f; git -C ../up add f; git -C ../up commit -qm one
-			git init -q; git -c protocol.file.allow=always submodule -q add ../up sub; git commit -qm sub`,
+			`git init -q ../up; echo 1 > ../up/f; git -C ../up add f; git -C ../up -c maintenance.auto=false commit -qm one
+			git init -q; git -c protocol.file.allow=always submodule -q add ../up sub; git -c maintenance.auto=false commit -qm sub`,
 			`echo 2 > sub/f; echo new > sub/g`,
 		},
 		"repositories within a plain folder, and within each other": {
-			`for r in fe fe/in; do git init -q $r; echo 1 > $r/f; git -C $r add f; git -C $r commit -qm one; done; git init -q be; echo 1 > be/f`,
+			`for r in fe fe/in; do git init -q $r; echo 1 > $r/f; git -C $r add f; git -C $r -c maintenance.auto=false commit -qm one; done; git init -q be; echo 1 > be/f`,
 			`echo 2 > fe/f; rm fe/in/f; echo 2 > fe/in/g; echo 2 > be/f`,
 		},
 	} {
@@ -150,7 +150,7 @@ func TestAnIgnoredFileInTheWayIsNotLost(t *testing.T) {
 func TestARestoreTakesTheFilesOfANewCloneAndKeepsItsRepository(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.sh(`echo a > a; cairn save; git init -q ../up; echo 1 > ../up/f; git -C ../up add f; git -C ../up commit -qm one; git clone -q ../up dep`)
+	w.sh(`echo a > a; cairn save; git init -q ../up; echo 1 > ../up/f; git -C ../up add f; git -C ../up -c maintenance.auto=false commit -qm one; git clone -q ../up dep`)
 	all, repository := w.tree(), w.in("dep/.git").tree()
 	w.contains(w.ok("restore", "0"), "dep/.git")
 	w.is.True(!w.exists("dep/f"))
@@ -187,7 +187,7 @@ func TestTheUsersGitSettingsHaveNoEffect(t *testing.T) {
 func TestGitsEnvironmentInAHookHasNoEffect(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.sh(`git init -q; echo 1 > a; git add a; git commit -qm one`)
+	w.sh(`git init -q; echo 1 > a; git add a; git -c maintenance.auto=false commit -qm one`)
 	hooked := w.with("GIT_DIR="+w.path(".git"), "GIT_INDEX_FILE="+w.path(".git/index"), "GIT_OBJECT_DIRECTORY="+w.path(".git/objects"),
 		"GIT_WORK_TREE="+w.home, "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=core.autocrlf", "GIT_CONFIG_VALUE_0=true",
 		"GIT_CONFIG_PARAMETERS='core.symlinks=false'", "GIT_GLOB_PATHSPECS=1")
@@ -231,7 +231,7 @@ func TestARestoreLeavesMatchingFilesUntouched(t *testing.T) {
 func TestLinkedWorktreesAreSeparateWorkspaces(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.sh(`git init -q; echo 1 > a; git add a; git commit -qm one; git worktree add -q ../beside; git worktree add -q inside`)
+	w.sh(`git init -q; echo 1 > a; git add a; git -c maintenance.auto=false commit -qm one; git worktree add -q ../beside; git worktree add -q inside`)
 	id := w.save()
 	for _, other := range []*world{w.in("../beside"), w.in("inside")} {
 		own := other.save()

@@ -24,7 +24,7 @@ const probeNested = `if [ -f "$LIB/.git" ]; then
 	env -i "$git" -C "$LIB" rev-parse --show-toplevel >> "$HOME/probe" 2>/dev/null </dev/null || echo "git failed" >> "$HOME/probe"
 fi`
 
-const nestedProject = `git init -q; git init -q lib; echo 1 > lib/f; git -C lib add f; git -C lib commit -qm one; : > ~/probe`
+const nestedProject = `git init -q; git init -q lib; echo 1 > lib/f; git -C lib add f; git -C lib -c maintenance.auto=false commit -qm one; : > ~/probe`
 
 func TestGitFailsInANestedRepositoryWhileItIsRenamed(t *testing.T) {
 	t.Parallel()
@@ -65,7 +65,7 @@ func TestNoRuleBringsARepositoryIntoACheckpoint(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.sh(nestedProject + `; printf '!.git*\n!.git*/**\n' > .gitignore; mkdir .git_disabled; echo 1 > .git_disabled/x; cairn save
-		echo 2 > lib/f; git -C lib commit -qam two; echo 2 > .git_disabled/x; cairn save`)
+		echo 2 > lib/f; git -C lib -c maintenance.auto=false commit -qam two; echo 2 > .git_disabled/x; cairn save`)
 	w.is.Equal(w.ok("show", "0", "--name-status"), "A\t.gitignore\nA\tlib/f\n")
 	repository := w.in("lib/.git").tree()
 	w.ok("restore", "0")
@@ -122,7 +122,7 @@ func TestTrackingDecidesForAFileThatARuleMatches(t *testing.T) {
 func TestCheckpointsOutliveTheProjectsRepository(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.sh(`git init -q; echo 1 > a; git add a; git commit -qm one; cairn save; rm -rf .git a`)
+	w.sh(`git init -q; echo 1 > a; git add a; git -c maintenance.auto=false commit -qm one; cairn save; rm -rf .git a`)
 	w.ok("restore", "0")
 	w.is.Equal(w.sh(`ls -A; cat a`), "a\n1\n")
 }
@@ -130,7 +130,7 @@ func TestCheckpointsOutliveTheProjectsRepository(t *testing.T) {
 func TestARestoreAcrossBranchesWarns(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	head := w.sh(`git init -q -b trunk; echo 1 > a; git add a; git commit -qm one; cairn save >&2; git checkout -qb side; echo 2 > a; git rev-parse HEAD`)
+	head := w.sh(`git init -q -b trunk; echo 1 > a; git add a; git -c maintenance.auto=false commit -qm one; cairn save >&2; git checkout -qb side; echo 2 > a; git rev-parse HEAD`)
 	w.contains(w.exits(0, "restore", "0").stderr, "trunk", "side")
 	first := decode[logJSON](w, "log").Entries[0]
 	w.is.Equal(first.Branch+" "+first.Head+"\n", "trunk "+head)
