@@ -49,7 +49,7 @@ type taskInfo struct {
 	Deleted, Imported         bool
 	Next, Questions, Retained int
 	Base                      ledger.Base
-	// Talked is set if something was said since the last checkpoint. Said digests the last event, if that was a message.
+	// Talked is set if something was said since the last checkpoint. Said digests the last message since any rewind.
 	Talked  bool
 	Said    string
 	Rewinds bool
