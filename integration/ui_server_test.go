@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"os/signal"
 	"strings"
 	"syscall"
 )
@@ -46,7 +47,11 @@ func (w *world) serveUI(args ...string) *uiServer {
 // stop presses Ctrl-C, which must end the server with 0 and no more output.
 func (s *uiServer) stop() {
 	s.w.t.Helper()
-	s.w.is.NoErr(s.cmd.Process.Signal(os.Interrupt))
+	stop := syscall.SIGINT
+	if signal.Ignored(stop) { // a shell's background job ignores it, and so do its children
+		stop = syscall.SIGTERM
+	}
+	s.w.is.NoErr(s.cmd.Process.Signal(stop))
 	rest, err := io.ReadAll(s.stdout)
 	s.w.is.NoErr(err)
 	s.w.is.NoErr(s.cmd.Wait())
