@@ -136,20 +136,32 @@ func readObject(r *bufio.Reader, w io.Writer, t Type, id ID) error {
 
 // Has reports, for each id, whether the repository lists the object. It does not read them.
 func (r Repo) Has(ctx context.Context, ids []ID) ([]bool, error) {
-	c := r.command(ctx, "cat-file", "--batch-check=%(objectname)", "--buffer")
+	return batchCheck(ctx, r, ids, "%(objectname)", func(line string) bool { return !strings.HasSuffix(line, " missing") })
+}
+
+// Sizes returns the size of each object, and zero for one that is missing.
+func (r Repo) Sizes(ctx context.Context, ids []ID) ([]int64, error) {
+	return batchCheck(ctx, r, ids, "%(objectsize)", func(line string) int64 {
+		size, _ := strconv.ParseInt(line, 10, 64)
+		return size
+	})
+}
+
+func batchCheck[T any](ctx context.Context, r Repo, ids []ID, format string, parse func(line string) T) ([]T, error) {
+	c := r.command(ctx, "cat-file", "--batch-check="+format, "--buffer")
 	c.Stdin = idLines(ids)
 	out, err := c.output()
 	if err != nil {
 		return nil, err
 	}
-	has := make([]bool, 0, len(ids))
+	answers := make([]T, 0, len(ids))
 	for line := range bytes.Lines(out) {
-		has = append(has, !bytes.ContainsRune(line, ' '))
+		answers = append(answers, parse(string(bytes.TrimSpace(line))))
 	}
-	if len(has) != len(ids) {
-		return nil, c.fail(fmt.Errorf("%d answers to %d questions", len(has), len(ids)))
+	if len(answers) != len(ids) {
+		return nil, c.fail(fmt.Errorf("%d answers to %d questions", len(answers), len(ids)))
 	}
-	return has, nil
+	return answers, nil
 }
 
 func idLines(ids []ID) io.Reader {

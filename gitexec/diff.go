@@ -13,8 +13,8 @@ import (
 type DiffOptions struct {
 	// From and To are commits or trees.
 	From, To ID
-	// Paths limit the comparison. They are literal, not patterns.
-	Paths []string
+	// Paths limit the comparison, and Without are left out of it. Both are literal, not patterns.
+	Paths, Without []string
 	// Binary makes a patch carry binary changes, rather than only mention them.
 	Binary bool
 }
@@ -31,10 +31,14 @@ type FileDiff struct {
 
 func (r Repo) diffTree(ctx context.Context, o DiffOptions, format ...string) *command {
 	args := append([]string{"diff-tree", "-r", "-M", "--no-ext-diff", "--no-textconv"}, format...)
-	args = append(append(args, o.From.String(), o.To.String(), "--"), o.Paths...)
-	c := r.commandWith(ctx, []string{"core.bare=true"}, args...)
-	c.Env = append(c.Env, "GIT_LITERAL_PATHSPECS=1")
-	return c
+	args = append(args, o.From.String(), o.To.String(), "--")
+	for _, path := range o.Paths {
+		args = append(args, ":(literal)"+path)
+	}
+	for _, path := range o.Without {
+		args = append(args, ":(literal,exclude)"+path)
+	}
+	return r.commandWith(ctx, []string{"core.bare=true"}, args...)
 }
 
 // DiffPatch streams a patch to w.

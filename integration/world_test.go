@@ -191,6 +191,8 @@ func (w *world) sh(script string) string {
 	w.t.Helper()
 	return w.expect(0, w.with(
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",
+		// Background maintenance would change a .git while a test compares it.
+		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=maintenance.auto", "GIT_CONFIG_VALUE_0=false",
 	).program("sh", "-ec", "umask 022\n"+script)).stdout
 }
 

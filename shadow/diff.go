@@ -146,5 +146,21 @@ func (d *Diff) Patch(ctx context.Context, w io.Writer, o PatchOptions) error {
 	if options.Binary = o.Binary; len(o.Paths) > 0 {
 		options.Paths = o.Paths
 	}
-	return d.git.DiffPatch(ctx, w, options)
+	if !o.Binary {
+		return d.git.DiffPatch(ctx, w, options)
+	}
+	large, err := largeFiles(ctx, d.git, within(d.edits, o.Paths))
+	if err != nil {
+		return err
+	}
+	for _, f := range large {
+		options.Without = append(options.Without, f.path)
+	}
+	err = d.git.DiffPatch(ctx, w, options)
+	for _, f := range large {
+		if err == nil {
+			err = damage(f.path, d.git.LiteralPatch(ctx, w, f.path, f.from, f.to))
+		}
+	}
+	return err
 }

@@ -1,6 +1,7 @@
 package shadow
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -111,9 +112,13 @@ func treeChanges(edits []edit) []gitexec.Change {
 	return append(deleted, set...)
 }
 
-// HasLooseRef reports whether a ref was written since refs were last packed. A
-// save that was killed before it could be recorded leaves such a ref.
-func (r *Repo) HasLooseRef(ref string) bool {
-	_, err := os.Lstat(filepath.Join(r.git.Dir, filepath.FromSlash(ref)))
-	return err == nil
+// HasRef reports whether a ref exists. A save that was killed before it could be
+// recorded leaves one, and so does a ledger that lost its end. Every save asks,
+// so it starts no process.
+func (r *Repo) HasRef(ref string) bool {
+	if _, err := os.Lstat(filepath.Join(r.git.Dir, filepath.FromSlash(ref))); err == nil {
+		return true
+	}
+	packed, _ := os.ReadFile(filepath.Join(r.git.Dir, "packed-refs")) // a new repository has none
+	return bytes.Contains(packed, []byte(" "+ref+"\n"))
 }

@@ -113,7 +113,7 @@ func (t *txn) checkpoint(info *taskInfo, r request) (_ Saved, err error) {
 		return t.reuse(info, base, r)
 	}
 	c := &ledger.Checkpoint{OfTask: ledger.OfTask{Task: info.ID}, Number: info.Next, Cause: r.cause, Message: r.Message, Name: r.Name}
-	for t.repo.HasLooseRef(refOf(c.Task, c.Number)) {
+	for t.repo.HasRef(refOf(c.Task, c.Number)) {
 		c.Number++
 	}
 	since := t.book.Base
