@@ -20,3 +20,7 @@ docs:
 # TARGETS="linux/amd64 darwin/arm64" builds only those.
 dist:
 	.ci/dist $(TARGETS)
+
+# BENCH="-trees go -only Restore" runs a part.
+bench:
+	go run ./integration/bench $(BENCH)
