@@ -228,3 +228,12 @@ func TestDoctorWorksWithoutAStoreAndWithoutGit(t *testing.T) {
 	w.is.True(!w.exists(w.cairnHome))
 	w.contains(w.with("PATH="+w.home).exits(1, "doctor").stdout, "git is not installed")
 }
+
+func TestDoctorCountsOneCheckpointInTheSingular(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.save()
+	w.contains(w.ok("doctor"), "1 checkpoint,")
+	w.is.NoErr(os.RemoveAll(w.store() + "/shadow.git/refs/tasks"))
+	w.contains(w.exits(1, "doctor").stdout, "the ref is missing for 1 checkpoint\n")
+}

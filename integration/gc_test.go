@@ -169,6 +169,8 @@ func TestGCAsksOnATerminalAndDeletesOnlyWhatItShowed(t *testing.T) {
 		if answer == "n" {
 			term.types("n\n")
 			w.is.Equal(term.ends(), 4)
+			w.contains(term.screen(), "nothing was changed")
+			w.lacks(term.screen(), "error:")
 			w.is.Equal(w.numbersInLog(), "[0 1 2]")
 			continue
 		}

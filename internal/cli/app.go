@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/term"
 
+	"cairn/internal/english"
 	"cairn/internal/hook"
 	"cairn/internal/render"
 	"cairn/internal/task"
@@ -125,7 +126,7 @@ func report[T any](a *app, result T, id string, text func(render.Printer, T)) er
 func (a *app) warnSkipped(skipped []task.Skipped) {
 	for i, s := range skipped {
 		if limit := a.listLimit(); limit > 0 && i == limit {
-			a.notify.Warn("skipped " + render.Count(len(skipped)-limit, "more path") + "; 'cairn status' lists them")
+			a.notify.Warn("skipped " + english.Count(len(skipped)-limit, "more path") + "; 'cairn status' lists them")
 			return
 		}
 		a.notify.Warn("skipped " + a.aside().Skip(s))

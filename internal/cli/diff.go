@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 
+	"cairn/internal/english"
 	"cairn/internal/fault"
 	"cairn/internal/render"
 	"cairn/internal/task"
@@ -100,7 +101,7 @@ func printPatch(a *app, d *task.Diff) error {
 	beyond := d.BeyondPatch()
 	if !isTerminal(a.Out) && !a.colors(a.Out) {
 		if beyond.Len() > 0 {
-			a.notify.info("a patch cannot carry empty folders or permission bits; --stat lists the " + render.Count(beyond.Len(), "such change"))
+			a.notify.info("a patch cannot carry empty folders or permission bits; --stat lists the " + english.Count(beyond.Len(), "such change"))
 		}
 		// If the reader has gone, git's death by SIGPIPE is not the news.
 		err := d.Patch(a.ctx, a.out, shadow.PatchOptions{Binary: true})

@@ -44,6 +44,8 @@ func (a *app) finish(line commandLine, err error) int {
 		_ = writeJSON(a.Out, struct {
 			Error *failure `json:"error"`
 		}{failureOf(err)})
+	} else if errors.Is(err, declined{}) {
+		a.notify.info(err.Error())
 	} else {
 		a.notify.fail(err.Error())
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cairn/internal/english"
 	"cairn/internal/render"
 	"cairn/internal/task"
 )
@@ -36,7 +37,7 @@ func (c *gcCmd) Run(a *app) error {
 		}
 		request.Confirmed = &preview
 		if n := len(preview.Dropped) + preview.Rewound; n > 0 {
-			if err := a.confirm("gc would delete "+render.Count(n, "entry")+" for good", "Delete for good?",
+			if err := a.confirm("gc would delete "+english.Count(n, "entry")+" for good", "Delete for good?",
 				func(p render.Printer) { p.Collected(preview, a.listLimit()) }); err != nil {
 				return err
 			}

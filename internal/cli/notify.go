@@ -12,6 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/muesli/termenv"
 
+	"cairn/internal/english"
 	"cairn/internal/render"
 )
 
@@ -99,7 +100,7 @@ func (n *notifier) Progress(step string, done, total int) {
 	if n.silent || n.app.Quiet || !isTerminal(n.app.Err) {
 		return
 	}
-	text := fmt.Sprintf("%s: %s…", step, render.Count(total, "file"))
+	text := fmt.Sprintf("%s: %s…", step, english.Count(total, "file"))
 	if done > 0 {
 		text = fmt.Sprintf("%s: %s of %s (%d%%)", step, humanize.Comma(int64(done)), humanize.Comma(int64(total)), 100*done/total)
 	}

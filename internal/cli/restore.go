@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cairn/internal/english"
 	"cairn/internal/render"
 	"cairn/internal/task"
 )
@@ -47,7 +48,7 @@ func confirmRewind(a *app, s *task.Service, request task.RestoreRequest) (task.R
 	if err != nil {
 		return request, err
 	}
-	err = a.confirm("a rewind takes "+render.Count(len(preview.Rewound), "entry")+" out of the timeline", "Rewind? 'cairn undo' can take it back.",
+	err = a.confirm("a rewind takes "+english.Count(len(preview.Rewound), "entry")+" out of the timeline", "Rewind? 'cairn undo' can take it back.",
 		func(p render.Printer) { p.Restored(preview, a.listLimit()) })
 	return task.RestoreRequest{Checkpoint: string(preview.Restored), Rewind: true, Confirmed: new(len(preview.Rewound))}, err
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 
+	"cairn/internal/english"
 	"cairn/internal/render"
 	"cairn/internal/task"
 	"cairn/ledger"
@@ -142,6 +143,6 @@ func (c *taskDeleteCmd) Run(a *app) error {
 		return err
 	}
 	return report(a, doomed, "", func(p render.Printer, t task.Task) {
-		p.Linef("Deleted task %s with %s. 'cairn gc' purges it from the disk.", t.ID, render.Count(t.Checkpoints, "checkpoint"))
+		p.Linef("Deleted task %s with %s. 'cairn gc' purges it from the disk.", t.ID, english.Count(t.Checkpoints, "checkpoint"))
 	})
 }

@@ -55,6 +55,11 @@ func (a *app) paged(write func(render.Printer) error) error {
 	return err
 }
 
+// declined is the answer "no" to a confirmation: a refusal, but nobody's error.
+type declined struct{}
+
+func (declined) Error() string { return "not confirmed; nothing was changed" }
+
 // confirm asks a question on the terminal. Without one it refuses, naming what needs --yes.
 func (a *app) confirm(what, question string, preview func(render.Printer)) error {
 	if !isTerminal(a.In) || !isTerminal(a.Err) {
@@ -78,6 +83,6 @@ func (a *app) confirm(what, question string, preview func(render.Printer)) error
 		if word == "y" || word == "yes" {
 			return nil
 		}
-		return fault.Refused.Errorf("not confirmed; nothing was changed")
+		return &fault.Error{Code: fault.Refused, Err: declined{}}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 
 	"cairn/internal/durable"
+	"cairn/internal/english"
 	"cairn/internal/fault"
 	"cairn/internal/render"
 	"cairn/internal/task"
@@ -58,9 +59,9 @@ func (c *taskExportCmd) Run(a *app) error {
 	}
 	done.File = file
 	return report(a, done, file, func(p render.Printer, t task.Transferred) {
-		p.Linef("Exported task %s with %s to %s.", t.Task, render.Count(t.Checkpoints, "checkpoint"), render.Escape(t.File))
+		p.Linef("Exported task %s with %s to %s.", t.Task, english.Count(t.Checkpoints, "checkpoint"), render.Escape(t.File))
 		if t.Rewound > 0 {
-			p.Linef("It holds %s too; 'cairn gc --purge-rewound' before an export keeps them out.", render.Count(t.Rewound, "rewound entry"))
+			p.Linef("It holds %s too; 'cairn gc --purge-rewound' before an export keeps them out.", english.Count(t.Rewound, "rewound entry"))
 		}
 	})
 }
@@ -95,7 +96,7 @@ func (c *taskImportCmd) Run(a *app) error {
 	}
 	done.File = c.File
 	return report(a, done, string(done.Task), func(p render.Printer, t task.Transferred) {
-		p.Linef("Imported task %s with %s: %s", t.Task, render.Count(t.Checkpoints, "checkpoint"), render.Escape(t.Title))
+		p.Linef("Imported task %s with %s: %s", t.Task, english.Count(t.Checkpoints, "checkpoint"), render.Escape(t.Title))
 		p.Linef("'cairn --task %s log' shows it, and 'cairn --task %s restore latest' brings its files.", t.Task, t.Task)
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"cairn/internal/english"
 	"cairn/internal/fault"
 	"cairn/internal/render"
 	"cairn/internal/task"
@@ -45,7 +46,7 @@ func (c *watchCmd) Run(a *app) error {
 	return watch.Run(a.ctx, s, watch.Options{
 		Settle: c.Settle, MaxWait: c.MaxWait, Poll: c.Poll, Warn: a.notify.Warn,
 		Ready: func(folders int) {
-			a.notify.info(fmt.Sprintf("watching %s (%s); Ctrl-C saves once more and stops", s.Workspace().Root, render.Count(folders, "folder")))
+			a.notify.info(fmt.Sprintf("watching %s (%s); Ctrl-C saves once more and stops", s.Workspace().Root, english.Count(folders, "folder")))
 		},
 		Saved: func(saved task.Saved) {
 			if !slices.Equal(saved.Skipped, skipped) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"cairn/internal/english"
 	"cairn/internal/task"
 	"cairn/ledger"
 	"cairn/shadow"
@@ -89,7 +90,7 @@ func (p Printer) Stat(c task.Changes) {
 		added, removed = added+f.Added, removed+f.Removed
 	}
 	if p.table(rows); len(rows) > 0 {
-		p.Linef("%s changed, %s added, %s removed", Count(len(c.Files), "file"), Count(added, "line"), humanize.Comma(int64(removed)))
+		p.Linef("%s changed, %s added, %s removed", english.Count(len(c.Files), "file"), english.Count(added, "line"), humanize.Comma(int64(removed)))
 	}
 }
 
@@ -105,7 +106,7 @@ func Summary(s ledger.Summary) string {
 		}
 	}
 	if s.Folders > 0 {
-		parts = append(parts, Count(s.Folders, "folder"))
+		parts = append(parts, english.Count(s.Folders, "folder"))
 	}
 	return cmp.Or(strings.Join(parts, ", "), "no changes")
 }
@@ -133,7 +134,7 @@ func (p Printer) Saved(s task.Saved) {
 	case !s.Created:
 		p.Linef("No changes since %s.", which)
 	case s.Number == 0:
-		p.Linef("Saved %s, the start of task %s: %s.", which, s.Task, Count(s.Changes.Added, "file"))
+		p.Linef("Saved %s, the start of task %s: %s.", which, s.Task, english.Count(s.Changes.Added, "file"))
 	default:
 		p.Linef("Saved %s: %s.", which, Summary(s.Changes))
 	}
@@ -167,12 +168,12 @@ func (p Printer) Restored(r task.Restored, limit int) {
 	switch {
 	case r.Action != ledger.ActionRewind:
 	case r.DryRun && len(r.Rewound) > 0:
-		p.Linef("%s would leave the timeline:", Count(len(r.Rewound), "entry"))
+		p.Linef("%s would leave the timeline:", english.Count(len(r.Rewound), "entry"))
 		for _, e := range r.Rewound {
 			p.Linef("  %s", p.brief(e))
 		}
 	case !r.DryRun:
-		p.Linef("%s left the timeline; 'cairn log --all' shows rewound entries.", Count(len(r.Rewound), "entry"))
+		p.Linef("%s left the timeline; 'cairn log --all' shows rewound entries.", english.Count(len(r.Rewound), "entry"))
 	}
 	for _, note := range r.Notes {
 		p.Linef("%s", Escape(note))
@@ -213,7 +214,7 @@ func (p Printer) Status(s task.Status, limit int) {
 		}
 	}
 	if s.FailureCount > 0 {
-		p.Linef("\n%s ('cairn doctor --repair' clears this):", p.paint(red, Count(s.FailureCount, "failure")+" in hooks or derivations"))
+		p.Linef("\n%s ('cairn doctor --repair' clears this):", p.paint(red, english.Count(s.FailureCount, "failure")+" in hooks or derivations"))
 		for _, f := range s.Failures {
 			p.Linef("  %s  %s: %s", stamp(f.Time), Escape(f.Source), Escape(f.Reason))
 		}

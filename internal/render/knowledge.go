@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"cairn/derive"
+	"cairn/internal/english"
 	"cairn/internal/task"
 )
 
@@ -46,7 +47,7 @@ func (p Printer) Episode(e task.Episode) {
 	case e.Episode == "":
 		p.Linef("No episode yet; the first event opens one.")
 	case e.Open:
-		p.Linef("Episode %s is open since %s, with %s.", id, stamp(e.Started), Count(e.Events, "event"))
+		p.Linef("Episode %s is open since %s, with %s.", id, stamp(e.Started), english.Count(e.Events, "event"))
 	default:
 		p.Linef("No episode is open. The latest, %s, was closed on %s.", id, stamp(e.Closed))
 	}
@@ -85,5 +86,5 @@ func (p Printer) Checked(c task.Checked) {
 	for _, problem := range c.Problems {
 		p.Linef("%s: %s", p.paint(red, p.path(problem.Path)), Escape(problem.Message))
 	}
-	p.Linef("Checked %s: %s.", Count(c.Records, "record"), Count(len(c.Problems), "problem"))
+	p.Linef("Checked %s: %s.", english.Count(c.Records, "record"), english.Count(len(c.Problems), "problem"))
 }

@@ -91,17 +91,6 @@ func (p Printer) path(path string) string {
 // Short returns the part of an id that people read.
 func Short(id ledger.CheckpointID) string { return Escape(string(id[:min(len(id), 9)])) }
 
-// Count returns a number with its noun.
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-		if stem, ok := strings.CutSuffix(noun, "ys"); ok {
-			noun = stem + "ies"
-		}
-	}
-	return humanize.Comma(int64(n)) + " " + noun
-}
-
 // Size returns a number of bytes as people read it.
 func Size(n int64) string { return humanize.IBytes(uint64(max(n, 0))) }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"cairn/internal/english"
 	"cairn/internal/task"
 	"cairn/ledger"
 )
@@ -26,7 +27,7 @@ func (p Printer) Log(log task.Log) {
 		p.Entry(e)
 	}
 	if log.Hidden > 0 {
-		p.Linef("\n%s", p.paint(faint, Count(log.Hidden, "rewound entry")+" hidden; 'cairn log --all' shows everything."))
+		p.Linef("\n%s", p.paint(faint, english.Count(log.Hidden, "rewound entry")+" hidden; 'cairn log --all' shows everything."))
 	}
 }
 
@@ -122,7 +123,7 @@ func (p Printer) checkpoint(c *task.CheckpointEntry) string {
 func (p Printer) step(c *task.CheckpointEntry) string {
 	s := c.Changes
 	if c.Initial {
-		return Count(s.Added, "file")
+		return english.Count(s.Added, "file")
 	}
 	var paths []string
 	for _, path := range s.Paths {
@@ -152,7 +153,7 @@ func gist(e ledger.Event) string {
 	case *ledger.CheckpointMarked:
 		return fmt.Sprint(b.Task, "  ", Short(b.ID), "  ", b.Name)
 	case *ledger.CheckpointsDropped:
-		return Count(len(b.IDs), "checkpoint") + ": " + b.Reason
+		return english.Count(len(b.IDs), "checkpoint") + ": " + b.Reason
 	case *ledger.TaskFinished:
 		return fmt.Sprint(b.Task, "  ", b.Outcome, "  ", b.Reason)
 	case *ledger.MessageAdded:
@@ -168,7 +169,7 @@ func gist(e ledger.Event) string {
 	case *ledger.RestoreStarted:
 		return fmt.Sprint(b.Task, "  ", b.Action, " ", Short(b.Target))
 	case *ledger.RestoreFinished:
-		return fmt.Sprint(b.Task, "  ", b.Action, " ", Short(b.Target), "  ", Count(b.Files, "path"))
+		return fmt.Sprint(b.Task, "  ", b.Action, " ", Short(b.Target), "  ", english.Count(b.Files, "path"))
 	case *ledger.KnowledgeDerived:
 		return fmt.Sprintf("%s  written %d, unchanged %d, skipped %d", b.Episode, b.Written, b.Unchanged, b.Skipped)
 	case *ledger.KnowledgeFailed:
@@ -208,7 +209,7 @@ func (p Printer) Turned(verb string, t task.Turned) {
 	}
 	p.Linef("%s %s: %s", verb, which, oneLine(t.Title, 200))
 	if c := t.Checkpoint; c != nil && c.Created && c.Number == 0 {
-		p.Linef("Saved checkpoint 0 (%s), the initial one: %s.", p.paint(yellow, Short(c.ID)), Count(c.Changes.Added, "file"))
+		p.Linef("Saved checkpoint 0 (%s), the initial one: %s.", p.paint(yellow, Short(c.ID)), english.Count(c.Changes.Added, "file"))
 	} else if c != nil && c.Created {
 		p.Saved(*c)
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"cairn/excludes"
+	"cairn/internal/english"
 	"cairn/internal/task"
 	"cairn/internal/workspace"
 )
@@ -70,7 +71,7 @@ func (p Printer) Collected(c task.Collected, limit int) {
 		deleted, purged, freed = "Would delete", "Would purge", "Would free about %s, leaving %s; packing may free more."
 	}
 	if len(c.Dropped) > 0 {
-		p.Linef("%s %s:", deleted, Count(len(c.Dropped), "checkpoint"))
+		p.Linef("%s %s:", deleted, english.Count(len(c.Dropped), "checkpoint"))
 	}
 	for i, d := range c.Dropped {
 		if limit > 0 && i == limit {
@@ -80,10 +81,10 @@ func (p Printer) Collected(c task.Collected, limit int) {
 		p.Linef("  %s  %s  %d of %s", stamp(d.Time), p.paint(yellow, Short(d.ID)), d.Number, Escape(string(d.Task)))
 	}
 	if c.Tasks > 0 {
-		p.Linef("%s %s.", purged, Count(c.Tasks, "deleted task"))
+		p.Linef("%s %s.", purged, english.Count(c.Tasks, "deleted task"))
 	}
 	if c.Rewound > 0 {
-		p.Linef("%s %s, which undo then cannot bring back.", purged, Count(c.Rewound, "rewound entry"))
+		p.Linef("%s %s, which undo then cannot bring back.", purged, english.Count(c.Rewound, "rewound entry"))
 	}
 	p.Linef(freed, Size(c.Freed), Size(c.After))
 	for _, note := range c.Notes {

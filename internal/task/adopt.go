@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"cairn/gitexec"
+	"cairn/internal/english"
 	"cairn/ledger"
 )
 
@@ -49,7 +50,7 @@ func (d *doctor) adopt(strays []gitexec.Ref) error {
 		events = append(events, e)
 	}
 	if len(events) > 0 {
-		d.report("store", LevelRepaired, "", "%d checkpoints had no ledger line; they are back in their tasks' timelines", len(events))
+		d.report("store", LevelRepaired, "", "%s had no ledger line; each is back in its task's timeline", english.Count(len(events), "checkpoint"))
 		if err := d.book.append(events...); err != nil {
 			return err
 		}

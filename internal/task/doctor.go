@@ -13,6 +13,7 @@ import (
 
 	"cairn/gitexec"
 	"cairn/internal/durable"
+	"cairn/internal/english"
 	"cairn/ledger"
 	"cairn/nested"
 	"cairn/shadow"
@@ -136,7 +137,7 @@ func (d *doctor) checkLedger() (readable bool, err error) {
 		lines, end = lines+1, line.End
 	}
 	if len(broken) == 0 {
-		d.report("ledger", LevelOK, "", "%d lines", lines)
+		d.report("ledger", LevelOK, "", "%s", english.Count(lines, "line"))
 		if tail, _ := io.ReadAll(io.NewSectionReader(d.book.file, end, d.book.size-end)); strings.TrimSpace(string(tail)) != "" {
 			d.report("ledger", LevelNote, "", "the last line is torn; it is ignored, and set aside by the next write")
 		}
@@ -200,7 +201,7 @@ func (d *doctor) checkStore() error {
 		return err
 	}
 	if len(d.Lost) == 0 {
-		d.report("store", LevelOK, "", "%d checkpoints, all whole, in %s", len(all), d.ws.Store)
+		d.report("store", LevelOK, "", "%s, all whole, in %s", english.Count(len(all), "checkpoint"), d.ws.Store)
 	}
 	return d.checkRefs(timelines, whole)
 }
@@ -295,11 +296,12 @@ func (d *doctor) checkRefs(timelines []*timeline, whole []*checkpoint) error {
 		return slices.ContainsFunc(mends, func(mend gitexec.Ref) bool { return mend.Name == stray.Name })
 	})
 	if len(mends) > 0 {
-		d.found("store", fmt.Sprintf("%d checkpoints have lost their ref", len(mends)), "the refs are back")
+		d.found("store", "the ref is missing for "+english.Count(len(mends), "checkpoint"), "the refs are back")
 	}
 	if !d.repair {
 		if len(strays) > 0 {
-			d.report("store", LevelNote, repairAdvice+" to list them again", "%d checkpoints are in no timeline: a save was killed before it reported, or ledger lines were lost", len(strays))
+			d.report("store", LevelNote, repairAdvice+" to list each in its task",
+				"found %s in no timeline: a save was killed before it reported, or ledger lines were lost", english.Count(len(strays), "checkpoint"))
 		}
 		return nil
 	}
@@ -321,7 +323,7 @@ func (d *doctor) checkEvents() error {
 	if d.repair {
 		level, fix = LevelRepaired, ""
 	}
-	d.report("hooks", level, fix, "%d hooks or derivations failed; 'cairn history --event provider' lists the hooks", d.book.Failures)
+	d.report("hooks", level, fix, "%s in hooks or derivations; 'cairn history --event provider' lists the hooks", english.Count(d.book.Failures, "failure"))
 	for _, f := range d.book.Recent {
 		d.report("hooks", LevelNote, "", "%s, %s: %s", f.Time.Local().Format(time.DateTime), f.Source, f.Reason)
 	}
