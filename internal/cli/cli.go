@@ -5,10 +5,8 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/alecthomas/kong"
 
@@ -41,17 +39,6 @@ func (c *colorFlag) Decode(ctx *kong.DecodeContext) error {
 	return nil
 }
 
-// exit ends the program with this status. Whatever there was to say has been said.
-type exit int
-
-func (e exit) Error() string { return fmt.Sprint("exit status ", int(e)) }
-
-// errNo is the answer "no": a difference, or a failed check.
-const errNo = exit(1)
-
-// errFailed is a failure that has been reported already.
-const errFailed = exit(6)
-
 // Main runs one command and returns its exit status.
 func Main(ctx context.Context, args []string, streams Streams) int {
 	if status, isHelper := runHelper(ctx, args, streams); isHelper {
@@ -65,73 +52,6 @@ func Main(ctx context.Context, args []string, streams Streams) int {
 	line := splitLine(args)
 	a.JSON = line.has("--json")
 	return a.finish(line, a.dispatch(line))
-}
-
-// commandLine is the arguments, as far as they can be told apart without parsing them.
-type commandLine struct {
-	args []string
-	// words are those that are no flags, up to any "--".
-	words []string
-}
-
-func splitLine(args []string) commandLine {
-	line := commandLine{args: args}
-	for i := 0; i < len(args) && args[i] != "--"; i++ {
-		switch arg := args[i]; {
-		case slices.Contains([]string{"--directory", "--workspace", "--task", "--lock-timeout"}, arg),
-			strings.HasPrefix(arg, "-") && strings.TrimLeft(arg[1:], "qv") == "C",
-			arg == "--color" && i+1 < len(args) && slices.Contains(colorChoices(), args[i+1]):
-			i++
-		case !strings.HasPrefix(arg, "-"):
-			line.words = append(line.words, arg)
-		}
-	}
-	return line
-}
-
-func (l commandLine) is(words ...string) bool {
-	return len(l.words) >= len(words) && slices.Equal(l.words[:len(words)], words)
-}
-
-// asksForHelp is true of "help task" and "task help", but not where help may be an argument.
-func (l commandLine) asksForHelp() bool {
-	if l.is("help") || len(l.words) < 2 || l.words[1] != "help" {
-		return l.is("help")
-	}
-	root, err := wholeModel()
-	return err == nil && slices.ContainsFunc(root.Children, func(n *kong.Node) bool { return l.is(n.Name) && len(n.Children) > 0 })
-}
-
-// cutPaths takes a diff's paths off. Only the "--" tells a path from a checkpoint, and kong does not say where it stood.
-func (l commandLine) cutPaths() (args, paths []string) {
-	if at := slices.Index(l.args, "--"); at >= 0 && l.is("diff") {
-		return l.args[:at], l.args[at+1:]
-	}
-	return l.args, nil
-}
-
-// guardText puts "--" before a command's one text argument if that only looks like a flag, as "- first item" does.
-func (l commandLine) guardText() []string {
-	if slices.Contains(l.args, "--") {
-		return l.args
-	}
-	isValue := false
-	for i, arg := range l.args {
-		name, _, attached := strings.Cut(arg, "=")
-		isFlag := len(arg) > 1 && arg[0] == '-'
-		isText := strings.HasPrefix(arg, "---") || strings.ContainsAny(name, " \t\n") && !strings.HasPrefix(arg, "-C")
-		if isFlag && isText && !isValue {
-			return slices.Concat(l.args[:i], l.args[i+1:], []string{"--", arg})
-		}
-		isSwitch := strings.Trim(arg, "-qv") == "" || slices.Contains([]string{"--json", "--quiet", "--verbose", "--color"}, arg)
-		isValue = isFlag && !isValue && !attached && !isSwitch
-	}
-	return l.args
-}
-
-func (l commandLine) has(flag string) bool {
-	i, end := slices.Index(l.args, flag), slices.Index(l.args, "--")
-	return i >= 0 && (end < 0 || i < end)
 }
 
 // newParser builds the model of the given commands.

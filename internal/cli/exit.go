@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"syscall"
 
@@ -59,3 +60,14 @@ func (a *app) finish(line commandLine, err error) int {
 	}
 	return map[fault.Code]int{fault.Usage: 2, fault.NotFound: 3, fault.Refused: 4, fault.Locked: 5, fault.Failed: 6}[fault.CodeOf(err)]
 }
+
+// exit ends the program with this status. Whatever there was to say has been said.
+type exit int
+
+func (e exit) Error() string { return fmt.Sprint("exit status ", int(e)) }
+
+// errNo is the answer "no": a difference, or a failed check.
+const errNo = exit(1)
+
+// errFailed is a failure that has been reported already.
+const errFailed = exit(6)

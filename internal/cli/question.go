@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"cairn/internal/render"
+	"cairn/internal/task"
+)
+
+type questionCmd struct {
+	Add     questionAddCmd     `cmd:"" help:"Ask a question."`
+	Resolve questionResolveCmd `cmd:"" help:"Answer a question, which makes it a knowledge record."`
+	List    questionListCmd    `cmd:"" help:"List the questions of the task, and those outside any."`
+}
+
+type questionAddCmd struct {
+	Text string `arg:"" help:"The question; - reads it from stdin."`
+}
+
+func (*questionAddCmd) Examples() []string {
+	return []string{`cairn question add "Does the API page its results?"`}
+}
+
+func (c *questionAddCmd) Run(a *app) error {
+	return a.note(c.Text, func(s *task.Service, text string) (task.Noted, error) { return s.AddQuestion(a.ctx, text) })
+}
+
+type questionResolveCmd struct {
+	Number int    `arg:"" help:"The question's number."`
+	Answer string `required:"" placeholder:"TEXT" help:"The answer; - reads it from stdin."`
+}
+
+func (*questionResolveCmd) Examples() []string {
+	return []string{`cairn question resolve 1 --answer "Yes, 100 at a time"`}
+}
+
+func (c *questionResolveCmd) Run(a *app) error {
+	return a.note(c.Answer, func(s *task.Service, text string) (task.Noted, error) { return s.Resolve(a.ctx, c.Number, text) })
+}
+
+type questionListCmd struct{}
+
+func (*questionListCmd) Examples() []string { return []string{"cairn question list"} }
+
+func (*questionListCmd) Run(a *app) error {
+	s, err := a.open()
+	if err != nil {
+		return err
+	}
+	list, err := s.Questions(a.ctx)
+	if err != nil {
+		return err
+	}
+	return show(a, list, render.Printer.Questions)
+}
