@@ -108,6 +108,7 @@ var ErrConflict = errors.New("the changes conflict")
 // MergeFile merges into the file ours the change from base to theirs. Binary files conflict.
 func (r Repo) MergeFile(ctx context.Context, ours, base, theirs string) error {
 	err := r.command(ctx, "merge-file", "--quiet", "--", ours, base, theirs).run()
+	// git exits with the number of conflicts, up to 127, and with 255 for a binary file.
 	if failure, ok := errors.AsType[*Error](err); ok && (failure.Exit > 0 && failure.Exit < 128 || failure.Exit == 255) {
 		return fmt.Errorf("%w: %w", ErrConflict, err)
 	}

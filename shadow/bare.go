@@ -35,7 +35,8 @@ func (p *Plan) spareGitFolders(ctx context.Context) error {
 func isGitFolder(f *scan.Folder) bool {
 	found := 0
 	for e := range f.Entries() {
-		if folder := e.Stat.Mode.Type() == scan.TypeFolder; e.Name == "HEAD" && !folder || (e.Name == "objects" || e.Name == "refs") && folder {
+		switch isFolder := e.Stat.Mode.Type() == scan.TypeFolder; {
+		case e.Name == "HEAD" && !isFolder, e.Name == "objects" && isFolder, e.Name == "refs" && isFolder:
 			found++
 		}
 	}

@@ -92,7 +92,14 @@ func (d *Diff) touchesFiles() bool {
 // bits other than the executable one.
 func (d *Diff) Beyond() []Change {
 	return slices.DeleteFunc(changes(d.edits), func(c Change) bool {
-		return !c.Folder && (c.Bits == nil || (c.Bits.Old^c.Bits.New)&^0o111 == 0 && (c.Bits.Old^c.Bits.New)&0o100 != 0)
+		if c.Folder {
+			return false
+		}
+		if c.Bits == nil {
+			return true
+		}
+		flipped := c.Bits.Old ^ c.Bits.New
+		return flipped&0o100 != 0 && flipped&^0o111 == 0 // git knows only the owner's executable bit
 	})
 }
 

@@ -39,13 +39,15 @@ func (r *Repo) Inspect(ctx context.Context, repair bool) (damaged []string, err 
 	}
 	packs, _ = partition(packs, broken)
 	for _, p := range packs {
-		if damaged = append(damaged, p.name+".pack"); repair {
+		damaged = append(damaged, p.name+".pack")
+		if repair {
 			err = errors.Join(err, r.salvage(ctx, p.name))
 		}
 	}
 	for _, object := range looseObjects(r.git) {
 		if !gitexec.SoundLooseObject(object.path, object.id) {
-			if damaged = append(damaged, "object "+object.id.String()); repair {
+			damaged = append(damaged, "object "+object.id.String())
+			if repair {
 				err = errors.Join(err, r.setAside(object.path, object.id.String()))
 			}
 		}
@@ -63,7 +65,8 @@ func (r *Repo) inspectFrame(ctx context.Context, repair bool) (damaged []string,
 		return ok && (strings.Contains(failure.Stderr, "packed-refs") || strings.Contains(failure.Stderr, "refs/")) &&
 			!strings.Contains(failure.Stderr, "Permission denied")
 	}
-	if damaged = []string{filepath.Base(r.git.Dir)}; aboutRefs(err) {
+	damaged = []string{filepath.Base(r.git.Dir)}
+	if aboutRefs(err) {
 		damaged = []string{"the list of refs"}
 	}
 	if !repair {

@@ -25,7 +25,8 @@ func splitTyped(text string, sh shell) (line typedLine) {
 			if line.quote == '"' && !strings.ContainsRune("\"\\$`\n", rune(c)) || line.quote == '\'' && c != '\'' && c != '\\' {
 				word = append(word, '\\')
 			}
-			if line.escaped = false; c != '\n' {
+			line.escaped = false
+			if c != '\n' {
 				word, begun = append(word, c), true
 			}
 		case c == '\\' && (line.quote != '\'' || sh == fish):

@@ -30,7 +30,9 @@ func (c *gcCmd) Run(a *app) error {
 		return err
 	}
 	request := task.GCRequest{PurgeRewound: c.PurgeRewound, DryRun: c.DryRun}
-	if rules := s.Config(); !c.Yes && !c.DryRun && (c.PurgeRewound || rules.OlderThan > 0 || rules.MaxSize > 0) {
+	rules := s.Config()
+	hasRule := c.PurgeRewound || rules.OlderThan > 0 || rules.MaxSize > 0
+	if hasRule && !c.Yes && !c.DryRun {
 		preview, err := s.GC(a.ctx, task.GCRequest{PurgeRewound: c.PurgeRewound, DryRun: true})
 		if err != nil {
 			return err

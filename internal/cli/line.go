@@ -21,7 +21,7 @@ func splitLine(args []string) commandLine {
 		case slices.Contains([]string{"--directory", "--workspace", "--task", "--lock-timeout"}, arg),
 			strings.HasPrefix(arg, "-") && strings.TrimLeft(arg[1:], "qv") == "C",
 			arg == "--color" && i+1 < len(args) && slices.Contains(colorChoices(), args[i+1]):
-			i++
+			i++ // the next argument is this flag's value
 		case !strings.HasPrefix(arg, "-"):
 			line.words = append(line.words, arg)
 		}
@@ -35,8 +35,11 @@ func (l commandLine) is(words ...string) bool {
 
 // asksForHelp is true of "help task" and "task help", but not where help may be an argument.
 func (l commandLine) asksForHelp() bool {
-	if l.is("help") || len(l.words) < 2 || l.words[1] != "help" {
-		return l.is("help")
+	if l.is("help") {
+		return true
+	}
+	if len(l.words) < 2 || l.words[1] != "help" {
+		return false
 	}
 	root, err := wholeModel()
 	return err == nil && slices.ContainsFunc(root.Children, func(n *kong.Node) bool { return l.is(n.Name) && len(n.Children) > 0 })

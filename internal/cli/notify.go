@@ -94,7 +94,13 @@ func (n *notifier) Progress(step string, done, total int) {
 		n.due.CompareAndSwap(0, now+int64(300*time.Millisecond))
 		return
 	}
-	if now < due && done > 0 || !n.due.CompareAndSwap(due, max(due, now+int64(100*time.Millisecond))) || now < due-int64(100*time.Millisecond) {
+	// A counted step waits until it is due. An uncounted one is announced only once, so it may come one interval early.
+	const interval = int64(100 * time.Millisecond)
+	if now < due && done > 0 {
+		return
+	}
+	claimed := n.due.CompareAndSwap(due, max(due, now+interval))
+	if !claimed || now < due-interval {
 		return
 	}
 	if n.silent || n.app.Quiet || !isTerminal(n.app.Err) {
@@ -114,7 +120,8 @@ func (n *notifier) Progress(step string, done, total int) {
 func (n *notifier) clear() {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.due.Store(0); n.showing {
+	n.due.Store(0)
+	if n.showing {
 		n.showing = false
 		_, _ = fmt.Fprint(n.app.Err, "\r\x1b[K")
 	}

@@ -15,7 +15,8 @@ func EscapeLines(text string) string { return escape(strings.ReplaceAll(text, "\
 
 func escape(text, keep string) string {
 	unsafe := func(r rune) bool {
-		return (r == utf8.RuneError || unicode.IsControl(r) || r > 0x600 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)) && !strings.ContainsRune(keep, r)
+		reorders := r > 0x600 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) // the bound spares most text the lookup
+		return (r == utf8.RuneError || unicode.IsControl(r) || reorders) && !strings.ContainsRune(keep, r)
 	}
 	if !strings.ContainsFunc(text, unsafe) {
 		return text

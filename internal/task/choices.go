@@ -34,11 +34,7 @@ func (s *Service) TaskChoices(ctx context.Context) (choices []Choice, err error)
 // first and then numbers from the newest. It changes nothing and never waits.
 func (s *Service) CheckpointChoices(ctx context.Context) (choices []Choice, err error) {
 	err = s.peek(ctx, func(t *txn) error {
-		info, err := t.shownTask()
-		if err != nil {
-			return err
-		}
-		tl, err := t.book.timeline(info)
+		tl, err := t.shownTimeline()
 		if err != nil {
 			return err
 		}

@@ -77,3 +77,12 @@ func (s *Service) TaskID(ctx context.Context, part string) (id ledger.TaskID, er
 	})
 	return id, err
 }
+
+// shownTimeline returns the timeline of the shown task.
+func (t *txn) shownTimeline() (*timeline, error) {
+	info, err := t.shownTask()
+	if err != nil {
+		return nil, err
+	}
+	return t.book.timeline(info)
+}

@@ -193,8 +193,12 @@ func (t *txn) commitsOf(id ledger.EpisodeID, events []ledger.Event) []derive.Com
 			break
 		}
 	}
+	knownStart := from == ledger.NoHead || dotgit.IsCommitID(from)
+	if from == to || !knownStart || !dotgit.IsCommitID(to) {
+		return nil
+	}
 	git, err := t.git()
-	if _, inProject := t.ws.Project(); err != nil || !inProject || from == to || !dotgit.IsCommitID(to) || from != ledger.NoHead && !dotgit.IsCommitID(from) {
+	if _, inProject := t.ws.Project(); err != nil || !inProject {
 		return nil
 	}
 	touches, err := gitexec.Project{Git: git, Dir: t.ws.Root}.Touches(t.ctx, strings.TrimPrefix(from, ledger.NoHead), to, ".ai/repo/rules/", ".ai/repo/adrs/")

@@ -140,7 +140,11 @@ func (d *doctor) checkRefs(timelines []*timeline, whole []*checkpoint) error {
 	}
 	var strays []gitexec.Ref
 	for _, ref := range refs {
-		if task, _, ok := parseRef(ref.Name); ok && !recorded[ref.ID] && (d.book.task(task) == nil || !d.book.task(task).Deleted) {
+		task, _, ok := parseRef(ref.Name)
+		if !ok || recorded[ref.ID] {
+			continue
+		}
+		if info := d.book.task(task); info == nil || !info.Deleted {
 			strays = append(strays, ref)
 		}
 	}

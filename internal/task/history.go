@@ -39,9 +39,7 @@ func (s *Service) History(ctx context.Context, r HistoryRequest, each func(ledge
 			if err != nil {
 				return err
 			}
-			name := string(line.Body.Event())
-			if r.Event != "" && name != r.Event && !strings.HasPrefix(name, r.Event+".") ||
-				r.Episode != "" && episodeOf(line) != r.Episode || task != "" && line.Task() != task || line.Time.Before(r.Since) {
+			if !r.keeps(line, task) {
 				continue
 			}
 			if r.Limit > 0 {
@@ -70,4 +68,13 @@ func episodeOf(line ledger.Line) ledger.EpisodeID {
 
 func errNoEpisode(id ledger.EpisodeID) error {
 	return fault.NotFound.Errorf("there is no episode %q; 'cairn history --event session.started' lists the episodes", id)
+}
+
+// keeps reports whether a line passes every filter. An empty task stands for any.
+func (r HistoryRequest) keeps(line ledger.Line, task ledger.TaskID) bool {
+	name := string(line.Body.Event())
+	ofEvent := r.Event == "" || name == r.Event || strings.HasPrefix(name, r.Event+".")
+	ofEpisode := r.Episode == "" || episodeOf(line) == r.Episode
+	ofTask := task == "" || line.Task() == task
+	return ofEvent && ofEpisode && ofTask && !line.Time.Before(r.Since)
 }

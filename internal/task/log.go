@@ -75,15 +75,11 @@ type Log struct {
 // Log returns the shown task's timeline, and with all its rewound entries too.
 func (s *Service) Log(ctx context.Context, all bool) (log Log, err error) {
 	err = s.read(ctx, func(t *txn) error {
-		info, err := t.shownTask()
+		tl, err := t.shownTimeline()
 		if err != nil {
 			return err
 		}
-		tl, err := t.book.timeline(info)
-		if err != nil {
-			return err
-		}
-		log = Log{Task: info.ID, Title: info.Title, Status: t.describe(info).Status, Entries: []Entry{}}
+		log = Log{Task: tl.task.ID, Title: tl.task.Title, Status: t.describe(tl.task).Status, Entries: []Entry{}}
 		for i := range tl.lines {
 			switch e, ok := tl.entry(i, all); {
 			case ok && (all || !e.Rewound):

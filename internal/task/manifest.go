@@ -61,7 +61,12 @@ func readManifest(manifest []byte) (events []ledger.Event, checkpoints []*ledger
 		if !ok {
 			continue
 		}
-		if _, starts := e.Body.(*ledger.TaskStarted); starts != (len(events) == 0) || !wellFormed(e.Task()) || !starts && e.Task() != events[0].Task() {
+		_, starts := e.Body.(*ledger.TaskStarted)
+		inPlace := starts // the start comes first, and only once
+		if len(events) > 0 {
+			inPlace = !starts && e.Task() == events[0].Task()
+		}
+		if !inPlace || !wellFormed(e.Task()) {
 			return nil, nil, errors.New("its lines are not those of one task")
 		}
 		if err := checkLine(e); err != nil {
@@ -71,7 +76,11 @@ func readManifest(manifest []byte) (events []ledger.Event, checkpoints []*ledger
 			b.Reason = "deleted before the export" // a timeline takes no reason for no drop
 		}
 		if c, ok := e.Body.(*ledger.Checkpoint); ok {
-			if string(c.ID) != objectID(c.ID).String() || objectID(c.ID).IsZero() || c.Number < 0 || c.Number > maxImportedNumber || numbers[c.Number] || ids[c.ID] {
+			id := objectID(c.ID)
+			validID := !id.IsZero() && id.String() == string(c.ID)
+			validNumber := 0 <= c.Number && c.Number <= maxImportedNumber
+			repeated := numbers[c.Number] || ids[c.ID]
+			if !validID || !validNumber || repeated {
 				return nil, nil, fmt.Errorf("checkpoint %d is malformed", c.Number)
 			}
 			numbers[c.Number], ids[c.ID], checkpoints = true, true, append(checkpoints, c)

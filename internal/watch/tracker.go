@@ -194,7 +194,9 @@ func (t *tracker) add(e *epoch, folder string) error {
 	local := reportsEveryChange(path)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOTDIR) || err == nil && (statErr != nil || !info.IsDir()) {
+	outOfReach := errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOTDIR)
+	replaced := err == nil && (statErr != nil || !info.IsDir())
+	if outOfReach || replaced {
 		e.broken = true // it changed since the scan
 		return nil
 	}

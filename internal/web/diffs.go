@@ -102,7 +102,11 @@ type diffList struct {
 }
 
 func (s *Server) openDiff(c call, in diffInput) (diffList, error) {
-	if in.Step && (in.To == "" || in.From != "") || !in.Step && in.To != "" && in.From == "" {
+	valid := in.To == "" || in.From != ""
+	if in.Step {
+		valid = in.To != "" && in.From == ""
+	}
+	if !valid {
 		return diffList{}, fault.Usage.Errorf(`"to" needs either "from" or "step", and "step" needs "to"`)
 	}
 	d, err := c.Diff(c.ctx, task.DiffRequest{From: in.From, To: in.To, Step: in.Step})

@@ -57,7 +57,8 @@ func readPage(patch io.Reader, oldPath, newPath string, part window) (page, erro
 			ours, inHunk = namesAre(names, oldPath, newPath), false
 			continue
 		}
-		if inHunk = inHunk || strings.HasPrefix(text, "@@ "); !ours || !inHunk || text == "" {
+		inHunk = inHunk || strings.HasPrefix(text, "@@ ")
+		if !ours || !inHunk || text == "" {
 			continue
 		}
 		var l line
