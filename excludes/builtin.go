@@ -1,15 +1,15 @@
 package excludes
 
-// Group is a set of built-in patterns.
-type Group struct {
-	Name     string
-	Patterns []string
+// group is a set of built-in patterns.
+type group struct {
+	name     string
+	patterns []string
 }
 
-// Builtin returns the built-in patterns. They name only what can be made again,
+// builtin returns the built-in patterns. They name only what can be made again,
 // or should not be copied: nothing that people edit as source.
-func Builtin() []Group {
-	return []Group{
+func builtin() []group {
+	return []group{
 		{"build output and dependencies", []string{
 			"node_modules/", "bower_components/", "jspm_packages/", ".pnpm-store/", "dist/", "build/", "/target/",
 			".next/", ".nuxt/", ".output/", ".svelte-kit/", ".docusaurus/", ".venv/", "venv/", ".tox/", ".nox/",

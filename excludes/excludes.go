@@ -43,9 +43,9 @@ type Rules []Rule
 // may be ""), then those of the workspace's [File]. Missing files have none.
 func Load(workspace, projectExclude string) (Rules, error) {
 	rules := make(Rules, 0, 160)
-	for _, g := range Builtin() {
-		for _, pattern := range g.Patterns {
-			rules = append(rules, Rule{Pattern: pattern, Source: SourceBuiltin, Group: g.Name})
+	for _, g := range builtin() {
+		for _, pattern := range g.patterns {
+			rules = append(rules, Rule{Pattern: pattern, Source: SourceBuiltin, Group: g.name})
 		}
 	}
 	project, err := Read(projectExclude, SourceProject)

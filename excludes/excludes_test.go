@@ -46,12 +46,14 @@ func TestRulesAreReadHoweverAnEditorSavedThem(t *testing.T) {
 
 func TestNoBuiltinRuleMatchesSource(t *testing.T) {
 	t.Parallel()
-	for _, group := range excludes.Builtin() {
-		for _, pattern := range group.Patterns {
-			for _, name := range []string{"pkg", "bin", "vendor", "001.sql", "Cargo.lock", "package-lock.json", "go.sum", "icon.svg"} {
-				if matched, err := filepath.Match(strings.Trim(pattern, "/"), name); matched || err != nil {
-					t.Errorf("%s matches %s (%v)", pattern, name, err)
-				}
+	builtin, err := excludes.Load(t.TempDir(), "")
+	if err != nil || len(builtin) == 0 {
+		t.Fatalf("no built-in rules (%v)", err)
+	}
+	for _, rule := range builtin {
+		for _, name := range []string{"pkg", "bin", "vendor", "001.sql", "Cargo.lock", "package-lock.json", "go.sum", "icon.svg"} {
+			if matched, err := filepath.Match(strings.Trim(rule.Pattern, "/"), name); matched || err != nil {
+				t.Errorf("%s matches %s (%v)", rule.Pattern, name, err)
 			}
 		}
 	}

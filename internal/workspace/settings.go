@@ -58,7 +58,7 @@ func Definitions() []Definition {
 			return oneOf(text, "rename", "in-place")
 		}},
 		{"max-file-size", "100MiB", "Larger files are skipped", func(s *Settings, text string) (err error) {
-			s.MaxFileSize, err = ParseSize(text)
+			s.MaxFileSize, err = parseSize(text)
 			return err
 		}},
 		{"max-files", "1000000", "New files that one save may add", func(s *Settings, text string) (err error) {
@@ -68,7 +68,7 @@ func Definitions() []Definition {
 			return nil
 		}},
 		{"max-save-size", "20GiB", "Bytes of new files that one save may add", func(s *Settings, text string) (err error) {
-			s.MaxSaveSize, err = ParseSize(text)
+			s.MaxSaveSize, err = parseSize(text)
 			return err
 		}},
 		{"older-than", "0", "gc deletes checkpoints older than this (0: no rule)", func(s *Settings, text string) (err error) {
@@ -76,7 +76,7 @@ func Definitions() []Definition {
 			return err
 		}},
 		{"max-size", "0", "gc deletes the oldest checkpoints until the store fits (0: no rule)", func(s *Settings, text string) (err error) {
-			s.MaxSize, err = ParseSize(text)
+			s.MaxSize, err = parseSize(text)
 			return err
 		}},
 		{"lock-timeout", "10m", "How long to wait for another cairn", func(s *Settings, text string) (err error) {
@@ -109,8 +109,8 @@ func Define(key Key) (Definition, error) {
 	return Definition{}, fault.Usage.Errorf("there is no setting %q; the settings are %s", key, strings.Join(keys, ", "))
 }
 
-// ParseSize reads a number of bytes such as 500MB or 2GiB.
-func ParseSize(text string) (int64, error) {
+// parseSize reads a number of bytes such as 500MB or 2GiB.
+func parseSize(text string) (int64, error) {
 	size, err := humanize.ParseBytes(text)
 	if err != nil || size > math.MaxInt64 || strings.Contains(text, ",") {
 		return 0, errors.New("use a size such as 500MB or 1.5GiB")

@@ -166,10 +166,10 @@ func (h Home) List() ([]Workspace, error) {
 }
 
 // Size returns the bytes of the store's files.
-func (w Workspace) Size() int64 { return SizeOf(w.Store) }
+func (w Workspace) Size() int64 { return sizeOf(w.Store) }
 
-// SizeOf returns the bytes of the files at or beneath a path.
-func SizeOf(path string) (size int64) {
+// sizeOf returns the bytes of the files at or beneath a path.
+func sizeOf(path string) (size int64) {
 	_ = filepath.WalkDir(path, func(_ string, e fs.DirEntry, err error) error {
 		if err == nil && !e.IsDir() {
 			if info, err := e.Info(); err == nil {
