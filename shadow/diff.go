@@ -51,7 +51,8 @@ func (s *State) Diff(ctx context.Context, from Snapshot, paths []string) (*Diff,
 	if d.edits, err = compare(base, s); err != nil {
 		return nil, err
 	}
-	if d.edits = within(d.edits, paths); !d.touchesFiles() {
+	d.edits = within(d.edits, paths)
+	if !d.touchesFiles() {
 		return d, nil
 	}
 	if d.scratch, err = s.repo.newScratch(); err != nil {
@@ -150,7 +151,8 @@ func (d *Diff) Patch(ctx context.Context, w io.Writer, o PatchOptions) error {
 		return nil
 	}
 	options := d.options
-	if options.Binary = o.Binary; len(o.Paths) > 0 {
+	options.Binary = o.Binary
+	if len(o.Paths) > 0 {
 		options.Paths = o.Paths
 	}
 	if !o.Binary {

@@ -181,7 +181,8 @@ func (m *merge) file(e edit) (err error) {
 		if theirs, err = lookup(m.theirs, back); err != nil {
 			return err
 		}
-		if path = back; movedSince && ourPath != back {
+		path = back
+		if movedSince && ourPath != back {
 			m.conflicts[ourPath] = true
 		}
 	}

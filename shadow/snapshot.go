@@ -44,7 +44,8 @@ func (r *Repo) load(ctx context.Context, id gitexec.ID) (*snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.taken = commit.Time; commit.Tree != emptyTree() {
+	s.taken = commit.Time
+	if commit.Tree != emptyTree() {
 		s.tree = commit.Tree
 	}
 	parent, err := r.readCommit(ctx, commit.Parent)

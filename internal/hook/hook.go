@@ -41,7 +41,8 @@ func Run(ctx context.Context, name agent.Name, payload io.Reader, o task.Options
 	}
 	event, err := agent.Parse(name, payload)
 	event.Agent = cmp.Or(event.Agent, name)
-	if c.event = event; err != nil || event.Kind == agent.Ignored {
+	c.event = event
+	if err != nil || event.Kind == agent.Ignored {
 		return err
 	}
 	return c.handle(ctx)

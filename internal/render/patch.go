@@ -53,7 +53,8 @@ func (w *patchWriter) flush() error {
 		s = red
 	}
 	line, carriage := strings.CutSuffix(line, "\r")
-	if line = w.paint(s, escape(line, "\t")); carriage && s != "" {
+	line = w.paint(s, escape(line, "\t"))
+	if carriage && s != "" {
 		line += w.paint(faint, `\r`) // on a changed line, it may be the change
 	}
 	_, err := io.WriteString(w.Out, line+"\n")

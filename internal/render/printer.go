@@ -71,7 +71,8 @@ func oneLine(text string, limit int) string {
 	if runes := []rune(line[:min(len(line), 4*limit+4)]); len(runes) > limit {
 		line, rest = string(runes[:limit-1]), "…"
 	}
-	if line = Escape(strings.TrimSpace(line)); rest != "" {
+	line = Escape(strings.TrimSpace(line))
+	if rest != "" {
 		line += "…"
 	}
 	return line

@@ -89,7 +89,8 @@ func (p Printer) describe(e task.Entry) (head, body string) {
 		}
 		return p.paint(faint, "$ ") + oneLine(e.Text, 200) + "  " + p.paint(s, fmt.Sprint("exit ", *e.Exit)), ""
 	case task.KindFinish:
-		if head = p.paint(bold, "finished: "+Escape(e.Text)); e.Verify != nil {
+		head = p.paint(bold, "finished: "+Escape(e.Text))
+		if e.Verify != nil {
 			head += p.paint(faint, ", verified by "+oneLine(e.Verify.Command, 80))
 		}
 		return head, why("")

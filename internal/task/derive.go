@@ -130,7 +130,8 @@ func (t *txn) deriveOwn(id ledger.EpisodeID, dryRun bool) (Derived, error) {
 		if line.Episode != id || task != nil && task.Deleted {
 			continue
 		}
-		if lines = append(lines, line); task == nil || seen[task.ID] || task.ID == ledger.NoTask {
+		lines = append(lines, line)
+		if task == nil || seen[task.ID] || task.ID == ledger.NoTask {
 			continue
 		}
 		seen[task.ID] = true

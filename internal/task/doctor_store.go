@@ -82,7 +82,8 @@ func (d *doctor) checkAside(folders []string) {
 		if !nested.Aside(folder) {
 			continue
 		}
-		if clean = false; d.repair {
+		clean = false
+		if d.repair {
 			if err := nested.PutBack(folder); err != nil {
 				d.report("nested", LevelProblem, "", "%v", err)
 				continue

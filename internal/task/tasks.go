@@ -87,7 +87,8 @@ func (s *Service) Switch(ctx context.Context, id string) (turned Turned, err err
 		} else if info.Outcome != "" {
 			return errFinished(info)
 		}
-		if turned = (Turned{Task: info.ID, Title: info.Title}); info.ID == t.book.Active {
+		turned = (Turned{Task: info.ID, Title: info.Title})
+		if info.ID == t.book.Active {
 			return nil
 		}
 		saved, err := t.checkpoint(info, request{cause: ledger.CauseOutside})
@@ -166,7 +167,8 @@ func (s *Service) Delete(ctx context.Context, id string, dryRun bool) (task Task
 		if err != nil {
 			return err
 		}
-		if task = t.describe(info); dryRun {
+		task = t.describe(info)
+		if dryRun {
 			return nil
 		}
 		tl, err := t.book.timeline(info)

@@ -49,7 +49,8 @@ func (s *Service) Export(ctx context.Context, id ledger.TaskID, w io.Writer) (ou
 					refs = append(refs, gitexec.Ref{Name: refOf(info.ID, b.Number), ID: objectID(b.ID)})
 				}
 			}
-			if events = append(events, line.Event); tl.rewound[i] {
+			events = append(events, line.Event)
+			if tl.rewound[i] {
 				out.Rewound++
 			}
 		}

@@ -117,7 +117,8 @@ func (s *source) readSome(fd uintptr) bool {
 		id, mask := binary.NativeEndian.Uint32(rest), binary.NativeEndian.Uint32(rest[4:])
 		end := unix.SizeofInotifyEvent + binary.NativeEndian.Uint32(rest[12:])
 		name := string(bytes.TrimRight(rest[unix.SizeofInotifyEvent:end], "\x00"))
-		if rest = rest[end:]; mask&unix.IN_Q_OVERFLOW != 0 {
+		rest = rest[end:]
+		if mask&unix.IN_Q_OVERFLOW != 0 {
 			s.deliver(event{kind: lost})
 		}
 		for _, folder := range s.paths[id] {

@@ -116,7 +116,8 @@ func (w *watcher) save(ctx context.Context) error {
 	if saved.Created {
 		w.Saved(saved.Saved)
 	}
-	if w.folders = len(saved.Folders); w.Poll {
+	w.folders = len(saved.Folders)
+	if w.Poll {
 		return nil
 	}
 	if err := w.tracker.follow(saved.Folders, saved.LeftOut); err != nil {

@@ -35,7 +35,8 @@ func (o *openDiffs) add(d *task.Diff, files []task.File) (id string) {
 	defer o.mu.Unlock()
 	o.opened++
 	id = strconv.Itoa(o.opened)
-	if o.kept = append(o.kept, &openDiff{Diff: d, id: id, files: files, users: 1}); len(o.kept) > keptDiffs {
+	o.kept = append(o.kept, &openDiff{Diff: d, id: id, files: files, users: 1})
+	if len(o.kept) > keptDiffs {
 		o.kept[0].leave()
 		o.kept = slices.Delete(o.kept, 0, 1)
 	}

@@ -94,7 +94,8 @@ func readLine(in *bufio.Reader) (text string, size int, err error) {
 	for first := true; ; first = false {
 		piece, err := in.ReadSlice('\n')
 		piece = bytes.TrimSuffix(piece, []byte("\n"))
-		if size += len(piece); first {
+		size += len(piece)
+		if first {
 			text = string(piece)
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {

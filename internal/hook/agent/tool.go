@@ -56,7 +56,8 @@ func oneLine(s string) string {
 		if gap {
 			line, gap = append(line, ' '), false
 		}
-		if line = append(line, r); len(line) > maxDescription {
+		line = append(line, r)
+		if len(line) > maxDescription {
 			return string(line[:maxDescription-1]) + "…"
 		}
 	}
