@@ -41,13 +41,14 @@ func (a *app) finish(line commandLine, err error) int {
 	if interrupted && errors.Is(err, context.Canceled) {
 		err = stop
 	}
-	if a.JSON && !line.is("run") && !line.is("hook", "run") { // their stdout is not cairn's
+	switch {
+	case a.JSON && !line.is("run") && !line.is("hook", "run"): // their stdout is not cairn's
 		_ = writeJSON(a.Out, struct {
 			Error *failure `json:"error"`
 		}{failureOf(err)})
-	} else if errors.Is(err, declined{}) {
+	case errors.Is(err, declined{}):
 		a.notify.info(err.Error())
-	} else {
+	default:
 		a.notify.fail(err.Error())
 	}
 	switch number, _ := stop.Signal.(syscall.Signal); {
