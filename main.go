@@ -8,9 +8,11 @@ import (
 	"syscall"
 
 	"cairn/internal/cli"
+	"cairn/internal/process"
 )
 
 func main() {
+	process.DeferCollection()
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 1)
 	for _, sig := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {

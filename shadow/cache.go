@@ -49,7 +49,7 @@ func (r *Repo) loadCache(ctx context.Context) (cache, error) {
 }
 
 func (r *Repo) readCache() cache {
-	data, err := os.ReadFile(r.cachePath())
+	data, err := readWhole(r.cachePath())
 	if err != nil {
 		return cache{}
 	}
@@ -65,26 +65,66 @@ func (r *Repo) readCache() cache {
 	return c
 }
 
-// writeCache may fail: the earlier cache then stays, which is only slower.
-func (r *Repo) writeCache(c cache) {
+// readWhole reads a file on all cores. For a large cache, most of the time goes into mapping fresh memory.
+func readWhole(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }()
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	const chunk = 512 << 10
+	data := make([]byte, info.Size())
+	scan.Parallel((len(data)+chunk-1)/chunk, func(i int) {
+		_, _ = f.ReadAt(data[i*chunk:min((i+1)*chunk, len(data))], int64(i*chunk)) // a gap fails the checksum
+	})
+	return data, nil
+}
+
+// draft is a cache that is being written in the background. Writing may fail:
+// the earlier cache then stays, which is only slower.
+type draft struct {
+	path    string
+	root    *scan.Folder
+	note    chan []byte
+	written chan error
+}
+
+func (r *Repo) draftCache(root *scan.Folder) *draft {
+	d := &draft{path: r.cachePath(), root: root, note: make(chan []byte, 1), written: make(chan error, 1)}
+	go func() {
+		_ = os.MkdirAll(filepath.Dir(d.path), 0o700)
+		f, err := os.OpenFile(d.path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+		if err == nil {
+			err = errors.Join(scan.Encode(f, root, func() []byte { return <-d.note }), f.Close())
+		}
+		d.written <- err
+	}()
+	return d
+}
+
+// publish makes the draft the cache, if its tree is c's, and reports whether it is. It ends the draft either way.
+func (d *draft) publish(c cache) bool {
 	lines := []string{string(c.content), c.policy, c.token}
 	for _, p := range c.packs {
 		lines = append(lines, p.String())
 	}
-	path := r.cachePath()
-	_ = os.MkdirAll(filepath.Dir(path), 0o700)
-	f, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return
-	}
-	if errors.Join(scan.Encode(f, c.root, []byte(strings.Join(lines, "\n"))), f.Close()) != nil {
-		_ = os.Remove(f.Name())
-		return
+	d.note <- []byte(strings.Join(lines, "\n"))
+	if <-d.written != nil || c.root != d.root {
+		_ = os.Remove(d.path + ".new")
+		return false
 	}
 	// ext4 starts writing a file to disk that is renamed over another. A cache is not worth that wait.
-	_ = os.Remove(path)
-	_ = os.Rename(f.Name(), path)
+	_ = os.Remove(d.path)
+	return os.Rename(d.path+".new", d.path) == nil
 }
+
+func (d *draft) discard() { d.publish(cache{}) }
+
+func (r *Repo) writeCache(c cache) { r.draftCache(c.root).publish(c) }
 
 // SavedAs reports whether the snapshot is the state, and is whole. If so, the
 // next scan starts from this one.
@@ -110,7 +150,12 @@ func sameWatcher(token, older string) bool {
 	return token == "" || a == b
 }
 
-func (s *State) remember(packs []pack) {
+// remember makes the state the cache.
+func (s *State) remember(packs []pack) { s.rememberWith(s.repo.draftCache(s.root), packs) }
+
+func (s *State) rememberWith(d *draft, packs []pack) {
 	s.stored = cache{root: s.root, content: s.Content(), policy: s.policy, token: s.token, packs: packs}
-	s.repo.writeCache(s.stored)
+	if !d.publish(s.stored) && d.root != s.root { // a file changed while it was stored
+		s.repo.writeCache(s.stored)
+	}
 }

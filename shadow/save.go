@@ -41,6 +41,7 @@ func (s *State) Save(ctx context.Context, o SaveOptions) (Snapshot, []Change, er
 		return Snapshot{}, nil, err
 	}
 	var id gitexec.ID
+	nextCache := r.draftCache(s.root) // on the core that git leaves idle
 	err := r.aside(s.root, edits, func() error {
 		return s.store(ctx, r.git, edits, func(im *gitexec.Import) (err error) {
 			id, err = s.commit(im, o)
@@ -53,6 +54,7 @@ func (s *State) Save(ctx context.Context, o SaveOptions) (Snapshot, []Change, er
 		err = errors.Join(syncAll(written...), s.holds.flush(r))
 	}
 	if err != nil {
+		nextCache.discard()
 		return Snapshot{}, nil, err
 	}
 	var step []Change
@@ -60,7 +62,7 @@ func (s *State) Save(ctx context.Context, o SaveOptions) (Snapshot, []Change, er
 		edits, _ := compare(since, s)
 		step = changesWithMoves(edits)
 	}
-	s.remember(packs)
+	s.rememberWith(nextCache, packs)
 	return Snapshot{ID: id, Content: s.Content()}, step, nil
 }
 

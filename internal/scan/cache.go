@@ -10,18 +10,19 @@ import (
 	"cairn/gitexec"
 )
 
-// A cache file holds: magic, the caller's note, the folders with parents first,
+// A cache file holds: magic, the folders with parents first, the caller's note,
 // and a CRC-32 of all that. Every length and count is four bytes, little-endian.
 const magic = "cairn stat 1\n"
 
 // ErrBadCache reports bytes that are not a whole cache of this version.
 var ErrBadCache = errors.New("the stat cache is damaged")
 
-// Encode writes the tree, with a note of the caller's, as a cache.
-func Encode(w io.Writer, root *Folder, note []byte) error {
+// Encode writes the tree as a cache. It asks for the caller's note last, so the
+// tree can be written while that is still being worked out.
+func Encode(w io.Writer, root *Folder, note func() []byte) error {
 	const chunk = 128 << 10
 	var sum uint32
-	b := appendSized(append(make([]byte, 0, 2*chunk), magic...), note)
+	b := append(make([]byte, 0, 2*chunk), magic...)
 	for _, f := range root.All() {
 		b = append(appendSized(b, []byte(f.Path)), f.Tree[:]...)
 		b = append(f.index.appendTo(f.Stat.appendTo(b)), byte(f.flags))
@@ -34,6 +35,7 @@ func Encode(w io.Writer, root *Folder, note []byte) error {
 			sum, b = crc32.Update(sum, crc32.IEEETable, b), b[:0]
 		}
 	}
+	b = appendSized(b, note())
 	_, err := w.Write(binary.LittleEndian.AppendUint32(b, crc32.Update(sum, crc32.IEEETable, b)))
 	return err
 }
@@ -49,8 +51,7 @@ func Decode(data []byte) (root *Folder, note []byte, err error) {
 		return nil, nil, ErrBadCache
 	}
 	d := decoder{rest: data[len(magic):end]}
-	note = d.sized()
-	if root = d.folder(); root == nil || root.Path != "" || len(d.rest) > 0 {
+	if root, note = d.folder(), d.sized(); root == nil || d.broken || root.Path != "" || len(d.rest) > 0 {
 		return nil, nil, ErrBadCache
 	}
 	return root, note, nil

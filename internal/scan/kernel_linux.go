@@ -9,10 +9,11 @@ import (
 )
 
 // lstatStored is lstat for a name that a NUL follows in memory, as in a folder's
-// stored entries. It is the scan's inner loop, so it copies nothing.
+// stored entries. It is the scan's inner loop, so it copies nothing and does
+// not tell the scheduler.
 func (h handle) lstatStored(name string) (Stat, error) {
 	var st unix.Stat_t
-	_, _, errno := unix.Syscall6(unix.SYS_NEWFSTATAT, uintptr(h), uintptr(unsafe.Pointer(unsafe.StringData(name))),
+	_, _, errno := unix.RawSyscall6(unix.SYS_NEWFSTATAT, uintptr(h), uintptr(unsafe.Pointer(unsafe.StringData(name))),
 		uintptr(unsafe.Pointer(&st)), unix.AT_SYMLINK_NOFOLLOW, 0, 0)
 	if errno != 0 {
 		return Stat{}, errno

@@ -74,7 +74,7 @@ func (f fixture) settled() (root *Folder) {
 
 func encoded(t testing.TB, root *Folder) []byte {
 	var data bytes.Buffer
-	is.New(t).NoErr(Encode(&data, root, []byte("note")))
+	is.New(t).NoErr(Encode(&data, root, func() []byte { return []byte("note") }))
 	return data.Bytes()
 }
 
@@ -167,7 +167,7 @@ func FuzzStatCache(f *testing.F) {
 			}
 		}
 		var again bytes.Buffer
-		is.NoErr(Encode(&again, root, note))
+		is.NoErr(Encode(&again, root, func() []byte { return note }))
 		is.Equal(again.Bytes(), data)
 	})
 }
