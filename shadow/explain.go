@@ -95,7 +95,7 @@ func (r *Repo) trackedAnywhere(j *judge, path string) bool {
 // barred returns why no rule could get a path saved. info is nil if it does not exist.
 func (r *Repo) barred(path string, info os.FileInfo) scan.State {
 	for name := range strings.SplitSeq(path, "/") {
-		if path != "" && scan.ReservedName(name, false) {
+		if path != "" && scan.ReservedName(name) {
 			return scan.Reserved
 		}
 	}

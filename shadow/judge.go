@@ -1,12 +1,9 @@
 package shadow
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -139,22 +136,4 @@ func (r *Repo) rulesOnDisk(folder string) ([]byte, error) {
 	}
 	text, _ := os.ReadFile(path) // git passes over one that it cannot read
 	return text, nil
-}
-
-func (r *Repo) projectExclude() string {
-	if r.project == nil {
-		return ""
-	}
-	return filepath.Join(r.project.Common, "info", "exclude")
-}
-
-func (r *Repo) writeExclude(text []byte) error {
-	path := filepath.Join(r.git.Dir, "info", "exclude")
-	if old, err := os.ReadFile(path); err == nil && bytes.Equal(old, text) {
-		return nil
-	}
-	if err := os.WriteFile(path, text, 0o600); err != nil {
-		return fmt.Errorf("cannot write the ignore rules: %w", err)
-	}
-	return nil
 }

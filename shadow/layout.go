@@ -129,7 +129,7 @@ func decodeLayout(text []byte) (*layout, error) {
 		}
 		digits, path, _ := strings.Cut(rest, " ")
 		perm, err := strconv.ParseUint(digits, 8, 12)
-		if err != nil || slices.ContainsFunc(strings.Split(path, "/"), func(name string) bool { return scan.ReservedName(name, false) }) {
+		if err != nil || slices.ContainsFunc(strings.Split(path, "/"), scan.ReservedName) {
 			return nil, fmt.Errorf("malformed layout record %q", record)
 		}
 		into[path] = scan.Mode(perm)

@@ -169,7 +169,7 @@ func (s *snapshot) children(path string, folder node) ([]child, error) {
 		case gitexec.ModeFile, gitexec.ModeExecutable:
 			n.mode = scan.TypeFile | s.bits.perm(full, e.Mode)
 		}
-		if n.absent() || e.ID.IsZero() || len(full) > maxPath || scan.ReservedName(e.Name, e.Mode == gitexec.ModeLink) {
+		if n.absent() || e.ID.IsZero() || len(full) > maxPath || scan.ReservedName(e.Name) || e.Mode == gitexec.ModeLink && scan.ReservedForLinks(full) {
 			return nil, &DamageError{Path: full, Err: errors.New("no checkpoint can hold this path")}
 		}
 		listing = append(listing, child{e.Name, n})

@@ -108,15 +108,12 @@ func digestOf(root *scan.Folder) (sum uint64) {
 // rescan scans again, starting from this state's tree.
 func (s *State) rescan(ctx context.Context, o scan.Options) (*State, error) {
 	r := s.repo
-	rules, err := r.Rules()
+	exclude, err := r.refreshExclude()
 	if err != nil {
 		return nil, err
 	}
-	next := &State{repo: r, stored: s.stored, exclude: rules.Text(), token: s.token, holds: s.holds}
+	next := &State{repo: r, stored: s.stored, exclude: exclude, token: s.token, holds: s.holds}
 	next.policy = gitexec.Hash(gitexec.Blob, fmt.Appendf(nil, "%d %q %s", r.cfg.MaxFileSize, r.cfg.Private, next.exclude)).String()
-	if err := r.writeExclude(next.exclude); err != nil {
-		return nil, err
-	}
 	judge := r.newJudge(ctx, next.exclude)
 	defer judge.close()
 	o.Root, o.Rules, o.Project, o.NewRules = r.cfg.Workspace, judge, r.project, next.policy != s.policy
@@ -233,9 +230,4 @@ func reasonFor(state scan.State) string {
 	default:
 		return "ignored"
 	}
-}
-
-// Rules returns the ignore rules besides the workspace's .gitignore files. It needs no lock.
-func (r *Repo) Rules() (excludes.Rules, error) {
-	return excludes.Load(r.cfg.Workspace, r.projectExclude())
 }

@@ -98,7 +98,7 @@ func (s *scanner) decide(f *Folder, e, was *Entry, in inherited) State {
 	switch mode := e.Stat.Mode; {
 	case !savable(mode):
 		return Special
-	case ReservedName(e.Name, mode.Type() == TypeLink):
+	case ReservedName(e.Name), mode.Type() == TypeLink && ReservedForLinks(path):
 		return Reserved
 	case mode.Type() == TypeFile && s.MaxFileSize > 0 && e.Stat.Size > s.MaxFileSize:
 		return TooLarge
@@ -131,7 +131,7 @@ func savable(m Mode) bool {
 
 // ReservedName reports whether a name can never be part of a checkpoint: git
 // refuses it, it would leave its folder, or some file system reads it as .git.
-func ReservedName(name string, link bool) bool {
+func ReservedName(name string) bool {
 	if name == "" || name == "." || name == ".." || strings.ContainsAny(name, "/\x00") {
 		return true
 	}
@@ -148,5 +148,10 @@ func ReservedName(name string, link bool) bool {
 			return true
 		}
 	}
-	return strings.EqualFold(name, ".git") || strings.EqualFold(name, nested.Disabled) || link && strings.EqualFold(name, ".gitmodules")
+	return strings.EqualFold(name, ".git") || strings.EqualFold(name, nested.Disabled)
+}
+
+// ReservedForLinks reports whether git refuses a symlink at the path.
+func ReservedForLinks(path string) bool {
+	return strings.Contains(strings.ToLower("/"+path+"/"), "/.gitmodules/")
 }

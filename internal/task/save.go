@@ -181,9 +181,10 @@ func (t *txn) existing(info *taskInfo, r request) (ledger.Base, bool, error) {
 		if r.AllowEmpty || borrowed && r.cause == ledger.CauseSave || !matches(r.state, base) {
 			continue
 		}
-		// An undo must return to just this state, not to one that a restore could only come close to.
+		// Whoever gets an id must be able to return to just this state, not to one that a
+		// restore could only come close to. The watcher gives none out.
 		exact := string(r.state.Content()) == base.Content
-		if !exact && r.cause == ledger.CauseSafety {
+		if !exact && r.cause != ledger.CauseWatch {
 			continue
 		}
 		whole, err := r.state.SavedAs(t.ctx, snapshotOf(base))
