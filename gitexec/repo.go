@@ -34,7 +34,7 @@ func (r Repo) commandWith(ctx context.Context, settings []string, args ...string
 		"core.symlinks=true", "core.ignoreCase=false", "core.precomposeUnicode=false", "core.quotePath=false",
 		"core.logAllRefUpdates=false", "core.sharedRepository=0600", "maintenance.auto=false", "gc.auto=0",
 		// These bound git's memory, whatever the size of a file or a pack.
-		"core.bigFileThreshold=" + strconv.Itoa(LargeSize), "core.packedGitWindowSize=8m", "core.packedGitLimit=32m",
+		"core.bigFileThreshold=" + strconv.Itoa(LargeSize), "core.packedGitWindowSize=4m", "core.packedGitLimit=16m",
 		"core.deltaBaseCacheLimit=24m", "pack.windowMemory=24m", "pack.deltaCacheSize=16m",
 		"pack.writeReverseIndex=false",
 	}, settings...)

@@ -98,8 +98,8 @@ func TestAPurgeKilledAtAnyGitCommandCanBeRunAgain(t *testing.T) {
 func TestFilesThatChangeBetweenTheScanAndTheStoringAreSavedAsTheyAreThen(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.sh("echo 0 > steady; cairn save; mkdir d; for f in grows shrinks vanishes link d/f; do echo content of $f > $f; done")
-	// The import starts before any file is read for it, but does not hold that up; a check of the stored objects does.
+	w.sh("git init -q; echo 0 > steady; cairn save; mkdir d; for f in grows shrinks vanishes link d/f; do echo content of $f > $f; done")
+	// The import starts before any file is read for it, but does not hold that up; a look at the project's objects does.
 	w.sh("for i in $(seq 210); do echo $i > many$i; done")
 	paused := w.pauseAtGit("cat-file", false, "save", "-q")
 	w.sh("echo more >> grows; : > shrinks; rm vanishes link d/f; ln -s steady link")

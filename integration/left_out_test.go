@@ -50,3 +50,37 @@ func TestALinkThatGitWouldNotRestoreIsSkipped(t *testing.T) {
 	w.sh(`rm -r .gitmodules a; cairn restore 0`)
 	w.is.Equal(w.read("a"), "a\n")
 }
+
+func TestARestoreSparesWhatASaveWithoutChangesSkipped(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh(`echo a > a; cairn save; head -c 5000 /dev/zero > big`)
+	small := w.with("CAIRN_MAX_FILE_SIZE=1KiB")
+	again := decode[saveJSON](small, "save")
+	w.is.True(!again.Created)
+	w.is.Equal(again.Skipped[0].Path, "big")
+	history := w.ok("history")
+	small.save()
+	w.is.Equal(w.ok("history"), history) // it is noted once
+	w.is.Equal(decode[restoreJSON](w, "restore", again.ID).Kept[0].Path, "big")
+	w.is.True(w.exists("big"))
+}
+
+func TestRulesThatIgnoreThemselvesStillCountAsTheTargets(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh(`mkdir d; printf '.gitignore\n*.gen\n' > d/.gitignore; echo a > d/a; cairn save
+		rm d/.gitignore; echo g > d/x.gen; echo n > d/new; cairn restore 0`)
+	w.is.True(w.exists("d/x.gen"))
+	w.is.True(!w.exists("d/new"))
+}
+
+func TestACloneInALeftOutFolderIsLeftOutWhole(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh(`git init -q; echo /lib/ > .gitignore; cairn save; git init -q lib; echo x > lib/x; git -C lib add x`)
+	w.contains(w.ok("excludes", "check", "lib/x"), "left out", "/lib/")
+	w.ok("restore", "0")
+	w.is.Equal(w.read("lib/x"), "x\n")
+	w.is.Equal(decode[statusJSON](w.in("lib"), "status").Workspace, w.path("lib"))
+}

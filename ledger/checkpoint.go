@@ -59,6 +59,15 @@ type CheckpointMarked struct {
 	Name string       `json:"name,omitempty"`
 }
 
+// CheckpointSkipped notes paths that were skipped when an existing checkpoint
+// served a save. A restore spares them like those that it skipped at first.
+type CheckpointSkipped struct {
+	OfTask
+	ID CheckpointID `json:"id"`
+	// Paths each end in a NUL. They need not be UTF-8, so JSON has them in base 64.
+	Paths []byte `json:"paths_base64"`
+}
+
 // CheckpointsDropped notes checkpoints that retention removed or damage destroyed.
 type CheckpointsDropped struct {
 	OfTask

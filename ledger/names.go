@@ -25,6 +25,9 @@ func (*Checkpoint) Event() Name { return "task.checkpoint" }
 func (*CheckpointMarked) Event() Name { return "checkpoint.marked" }
 
 // Event implements [Body].
+func (*CheckpointSkipped) Event() Name { return "checkpoint.skipped" }
+
+// Event implements [Body].
 func (*CheckpointsDropped) Event() Name { return "checkpoint.dropped" }
 
 // Event implements [Body].
@@ -106,6 +109,8 @@ func newBody(name Name) Body {
 		return new(Checkpoint)
 	case "checkpoint.marked":
 		return new(CheckpointMarked)
+	case "checkpoint.skipped":
+		return new(CheckpointSkipped)
 	case "checkpoint.dropped":
 		return new(CheckpointsDropped)
 	case "task.finished":

@@ -160,8 +160,8 @@ func (p *Plan) conclude(ctx context.Context, held holds) (Outcome, error) {
 		return Outcome{}, err
 	}
 	if len(wrong) > 0 {
-		return Outcome{}, fmt.Errorf("%d paths are not as they were restored, perhaps because another program is writing to them: %s",
-			len(wrong), strings.Join(wrong[:min(len(wrong), 5)], ", "))
+		return Outcome{}, fmt.Errorf("not every path is as it was restored, perhaps because another program is writing there: %s",
+			strings.Join(wrong[:min(len(wrong), 5)], ", "))
 	}
 	if after.root.Tree == p.target.tree {
 		after.remember(after.stored.packs)

@@ -3,6 +3,7 @@ package shadow
 import (
 	"context"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -23,9 +24,15 @@ const (
 // commit use it in the same import.
 func (s *State) store(ctx context.Context, into gitexec.Repo, edits []edit, commit func(*gitexec.Import) error) error {
 	w := &blobWriter{state: s, amended: map[string]scan.Entry{}}
+	stored := map[gitexec.ID]bool{} // so that a file that only moved is not read again
+	for _, e := range edits {
+		if e.from.isLeaf() {
+			stored[e.from.id] = true
+		}
+	}
 	var size int64
 	for i := range edits {
-		if e := &edits[i]; e.to.isLeaf() && !e.to.sameBytes(e.from) {
+		if e := &edits[i]; e.to.isLeaf() && !stored[e.to.id] {
 			w.files, size = append(w.files, e), size+e.to.stat.Size
 		}
 	}
@@ -78,16 +85,15 @@ func (w *blobWriter) drain(ctx context.Context, im *gitexec.Import) {
 // bulk passes over what is stored already, copies what the user's repositories
 // have, and compresses the rest on all cores.
 func (w *blobWriter) bulk(ctx context.Context, into gitexec.Repo, edits []edit) error {
-	if len(w.state.stored.packs) > 0 {
+	// git looks for new packs after each object that it lacks, so it is asked only where most are likely there.
+	if cacheLost := w.state.stored.root == nil && len(w.state.stored.packs) > 0; cacheLost {
 		stored, err := into.Has(ctx, idsOf(w.files))
 		if err != nil {
 			return err
 		}
 		_, w.files = partition(w.files, stored)
 	}
-	if len(w.files) > 0 {
-		w.borrow(ctx, into, edits)
-	}
+	w.borrow(ctx, into, edits)
 	group, ctx := errgroup.WithContext(ctx)
 	for range min(runtime.GOMAXPROCS(0), 8, len(w.files)) {
 		group.Go(func() error {
@@ -103,11 +109,19 @@ func (w *blobWriter) bulk(ctx context.Context, into gitexec.Repo, edits []edit) 
 	return group.Wait()
 }
 
-// borrow copies blobs, still compressed, from the user's repositories. Each id
+// borrow copies the blobs of new files, still compressed, from the user's repositories. Each id
 // was worked out from the file's own bytes, so filters and index flags cannot
 // mislead it. Whatever goes wrong here, the files are simply read instead.
 func (w *blobWriter) borrow(ctx context.Context, into gitexec.Repo, edits []edit) {
 	r := w.state.repo
+	isNew := make([]bool, len(w.files))
+	for i, e := range w.files {
+		isNew[i] = !e.from.isLeaf()
+	}
+	added, edited := partition(w.files, isNew)
+	if len(added) == 0 {
+		return
+	}
 	repos := repositoriesOf(w.state.root, edits)
 	if r.project != nil {
 		repos = append(repos, "")
@@ -122,17 +136,18 @@ func (w *blobWriter) borrow(ctx context.Context, into gitexec.Repo, edits []edit
 	if len(donors.Alternates) == 0 {
 		return
 	}
-	has, err := donors.Has(ctx, idsOf(w.files))
+	has, err := donors.Has(ctx, idsOf(added))
 	if err != nil {
 		return
 	}
-	found, rest := partition(w.files, has)
+	found, rest := partition(added, has)
+	debug.FreeOSMemory() // the scan's garbage would add to what git is about to need
 	r.progress("Copying from git")(0, len(found))
 	parts := slices.Collect(slices.Chunk(found, max(bulkFiles, len(found)/min(runtime.GOMAXPROCS(0), 4)+1)))
 	failed := make([]bool, len(parts))
 	scan.Parallel(len(parts), func(i int) { failed[i] = donors.PackObjects(ctx, idsOf(parts[i])) != nil })
 	again, _ := partition(parts, failed)
-	w.files = slices.Concat(append(again, rest)...)
+	w.files = slices.Concat(append(again, rest, edited)...)
 }
 
 func idsOf(files []*edit) []gitexec.ID {

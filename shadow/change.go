@@ -54,7 +54,7 @@ func statusOf(before, after bool) Status {
 
 // changes describes edits to people. A folder that comes or goes with what it holds is not listed.
 func changes(edits []edit) []Change {
-	var list []Change
+	list := make([]Change, 0, len(edits))
 	for i, e := range edits {
 		if e.from.isLeaf() || e.to.isLeaf() {
 			list = append(list, Change{Status: statusOf(e.from.isLeaf(), e.to.isLeaf()), Path: e.path, Bits: e.bits()})

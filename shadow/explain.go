@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"cairn/excludes"
@@ -59,7 +60,7 @@ func (r *Repo) Explain(ctx context.Context, paths []string) ([]Verdict, error) {
 				v.LeftOut, v.Note = true, reasonFor(scan.Held)
 			}
 		}
-		if v.LeftOut && r.trackedAnywhere(judge, path) {
+		if v.LeftOut && r.tracked(m, judge, path) {
 			v.LeftOut, v.Note = false, "git tracks it"
 		}
 		if state := r.barred(path, info); state != scan.Saved && !v.LeftOut {
@@ -80,16 +81,32 @@ func ruleOf(match gitexec.Match, rules excludes.Rules) *excludes.Rule {
 	return &excludes.Rule{Pattern: match.Pattern, Source: excludes.Source(match.Source), Line: match.Line}
 }
 
-func (r *Repo) trackedAnywhere(j *judge, path string) bool {
-	for folder := path; folder != ""; {
-		folder = scan.Parent(folder)
-		if _, nested := dotgit.At(r.inWorkspace(folder)); nested || folder == "" && r.project != nil {
-			if yes, _ := j.Tracked(folder, path); yes { // a failure was reported as a warning
-				return true
-			}
+// tracked reports whether a repository that a scan would reach tracks the path.
+// One in a left-out folder is left out whole. Failures were reported as warnings.
+func (r *Repo) tracked(m *mirror, j *judge, path string) bool {
+	var repos []string
+	if r.project != nil {
+		repos = append(repos, "")
+	}
+	tracks := func(path string) bool {
+		return slices.ContainsFunc(repos, func(repo string) bool {
+			yes, _ := j.Tracked(repo, path)
+			return yes
+		})
+	}
+	for i := range len(path) {
+		if path[i] != '/' {
+			continue
+		}
+		folder := path[:i]
+		if match, _ := m.match(scan.Question{Path: folder, Folder: true}); match.Ignored() && !tracks(folder) {
+			return false
+		}
+		if _, nested := dotgit.At(r.inWorkspace(folder)); nested {
+			repos = append(repos, folder)
 		}
 	}
-	return false
+	return tracks(path)
 }
 
 // barred returns why no rule could get a path saved. info is nil if it does not exist.

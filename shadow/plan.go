@@ -43,6 +43,8 @@ func (p *Plan) Changes() []Change { return changes(p.edits) }
 type RestoreOptions struct {
 	// Paths limit a restore. They are literal, and relative to the workspace.
 	Paths []string
+	// LeftOut are further paths that the target lacks only because they were skipped.
+	LeftOut []string
 	// Foreign marks a snapshot from elsewhere, whose files get no setuid or setgid bit.
 	Foreign bool
 }
@@ -98,7 +100,7 @@ func (p *Plan) settle(ctx context.Context, o RestoreOptions, wanted func() (edit
 			return err
 		}
 		if first == "" {
-			if err := p.spareLeftOut(ctx, rulesDiffer); err != nil {
+			if err := p.spareLeftOut(ctx, setOf(o.LeftOut), rulesDiffer); err != nil {
 				return err
 			}
 			p.spareOccupiedFolders()
@@ -168,7 +170,7 @@ func (p *Plan) checkPipes(unsaved map[string]scan.State) error {
 
 // spareLeftOut drops the deletions of paths that the target lacks only because
 // it left them out, or would have.
-func (p *Plan) spareLeftOut(ctx context.Context, rulesDiffer bool) error {
+func (p *Plan) spareLeftOut(ctx context.Context, skipped map[string]bool, rulesDiffer bool) error {
 	// Where a file is wanted, the folder in its place must go whole.
 	replaced := map[string]bool{}
 	var deletions []edit
@@ -189,13 +191,14 @@ func (p *Plan) spareLeftOut(ctx context.Context, rulesDiffer bool) error {
 	spared := map[string]bool{}
 	var questions []scan.Question
 	for _, e := range deletions {
-		if wasLeftOut(e.path) {
+		if wasLeftOut(e.path) || covers(skipped, e.path) {
 			spared[e.path] = true
 		} else if !e.from.tracked {
 			questions = append(questions, scan.Question{Path: e.path, Folder: e.from.isFolder()})
 		}
 	}
-	if rulesDiffer || p.target.meta[excludeFile] != gitexec.Hash(gitexec.Blob, p.State.exclude) {
+	_, hiddenRules := p.target.meta[hiddenRulesFile]
+	if rulesDiffer || hiddenRules || p.target.meta[excludeFile] != gitexec.Hash(gitexec.Blob, p.State.exclude) {
 		ignored, err := p.target.ignores(ctx, questions)
 		if err != nil {
 			return err

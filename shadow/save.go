@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"cairn/gitexec"
@@ -44,7 +45,10 @@ func (s *State) Save(ctx context.Context, o SaveOptions) (Snapshot, []Change, er
 	nextCache := r.draftCache(s.root) // on the core that git leaves idle
 	err := r.aside(s.root, edits, func() error {
 		return s.store(ctx, r.git, edits, func(im *gitexec.Import) (err error) {
-			id, err = s.commit(im, o)
+			if s.root != nextCache.root { // a file changed while it was stored
+				edits, _ = compare(s.storedView(), s)
+			}
+			id, err = s.commit(im, o, edits)
 			return err
 		})
 	})
@@ -57,40 +61,52 @@ func (s *State) Save(ctx context.Context, o SaveOptions) (Snapshot, []Change, er
 		nextCache.discard()
 		return Snapshot{}, nil, err
 	}
-	var step []Change
-	if since, err := s.viewOf(ctx, o.Since); err == nil { // damage to an older snapshot must not fail this one
-		edits, _ := compare(since, s)
-		step = changesWithMoves(edits)
+	if o.Since.Content != s.stored.content {
+		edits = nil
+		if since, err := r.load(ctx, o.Since.ID); err == nil { // damage to an older snapshot must not fail this one
+			edits, _ = compare(since, s)
+		}
 	}
+	step := changesWithMoves(edits)
 	s.rememberWith(nextCache, packs)
 	return Snapshot{ID: id, Content: s.Content()}, step, nil
 }
 
 // commit writes the two commits of a snapshot.
-func (s *State) commit(im *gitexec.Import, o SaveOptions) (gitexec.ID, error) {
-	leftOut := []byte{}
-	eachLeftOut(s.root, func(path string, e *scan.Entry) {
-		if e.State != scan.Repository && e.State != scan.Private {
-			leftOut = append(append(leftOut, path...), 0)
-		}
-	})
+func (s *State) commit(im *gitexec.Import, o SaveOptions, edits []edit) (gitexec.ID, error) {
 	// With no time of its own, this commit is shared by all snapshots that agree on it.
-	_, _, err := im.Commit(gitexec.CommitOptions{Ref: o.Ref, Message: "Modes, folders and left-out paths\n", Changes: []gitexec.Change{
-		{Path: excludeFile, Mode: gitexec.ModeFile, Data: s.exclude},
-		{Path: layoutFile, Mode: gitexec.ModeFile, Data: s.layout().encode()},
-		{Path: leftOutFile, Mode: gitexec.ModeFile, Data: leftOut},
-	}})
+	_, _, err := im.Commit(gitexec.CommitOptions{Ref: o.Ref, Message: "Modes, folders and left-out paths\n", Changes: s.metaFiles()})
 	if err != nil {
 		return gitexec.ID{}, err
 	}
-	stored := s.storedView()
-	edits, _ := compare(stored, s)
-	id, tree, err := im.Commit(gitexec.CommitOptions{Ref: o.Ref, Message: o.Message, Time: o.Time, Base: stored.root.Tree, Changes: treeChanges(edits)})
+	id, tree, err := im.Commit(gitexec.CommitOptions{Ref: o.Ref, Message: o.Message, Time: o.Time, Base: s.storedView().root.Tree, Changes: treeChanges(edits)})
 	if err == nil && tree != treeOrEmpty(s.root.Tree) {
 		_ = durable.Remove(s.repo.cachePath())
 		err = fmt.Errorf("git stored the tree %s where the scan found %s; the stat cache was dropped, so try again", tree, s.root.Tree)
 	}
 	return id, err
+}
+
+func (s *State) metaFiles() []gitexec.Change {
+	var leftOut, hiddenRules []byte
+	eachLeftOut(s.root, func(path string, e *scan.Entry) {
+		if e.State != scan.Repository && e.State != scan.Private {
+			leftOut = append(append(leftOut, path...), 0)
+		}
+		if e.State == scan.Ignored && e.Name == scan.RuleFile {
+			text, _ := s.repo.rulesOnDisk(scan.Parent(path)) // one that cannot be read has no rules
+			hiddenRules = fmt.Appendf(hiddenRules, "%s\x00%s\x00", scan.Parent(path), bytes.ReplaceAll(text, []byte{0}, nil))
+		}
+	})
+	files := []gitexec.Change{
+		{Path: excludeFile, Mode: gitexec.ModeFile, Data: s.exclude},
+		{Path: layoutFile, Mode: gitexec.ModeFile, Data: s.layout().encode()},
+		{Path: leftOutFile, Mode: gitexec.ModeFile, Data: leftOut},
+	}
+	if hiddenRules != nil {
+		files = append(files, gitexec.Change{Path: hiddenRulesFile, Mode: gitexec.ModeFile, Data: hiddenRules})
+	}
+	return files
 }
 
 func treeOrEmpty(id gitexec.ID) gitexec.ID {
@@ -102,7 +118,8 @@ func treeOrEmpty(id gitexec.ID) gitexec.ID {
 
 // treeChanges returns what the edits do to a git tree.
 func treeChanges(edits []edit) []gitexec.Change {
-	var deleted, set []gitexec.Change
+	var deleted []gitexec.Change
+	set := make([]gitexec.Change, 0, len(edits))
 	for _, e := range edits {
 		switch {
 		case e.to.isLeaf():
@@ -111,7 +128,7 @@ func treeChanges(edits []edit) []gitexec.Change {
 			deleted = append(deleted, gitexec.Change{Path: e.path})
 		}
 	}
-	return append(deleted, set...)
+	return slices.Insert(set, 0, deleted...)
 }
 
 // HasRef reports whether a ref exists. A save that was killed before it could be

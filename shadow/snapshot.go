@@ -1,6 +1,7 @@
 package shadow
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -19,20 +20,23 @@ const (
 	layoutFile  = "layout"
 	leftOutFile = "left-out"
 	excludeFile = "exclude"
+	// hiddenRulesFile has each .gitignore that was itself left out: its folder, a NUL, its text, a NUL.
+	hiddenRulesFile = "hidden-rules"
 )
 
 func emptyTree() gitexec.ID { return gitexec.Hash(gitexec.Tree, nil) }
 
 // snapshot is a view of a commit.
 type snapshot struct {
-	ctx      context.Context
-	repo     *Repo
-	tree     gitexec.ID
-	taken    time.Time
-	meta     map[string]gitexec.ID
-	bits     *layout
-	emptyIn  map[string][]string
-	listings map[string][]child
+	ctx         context.Context
+	repo        *Repo
+	tree        gitexec.ID
+	taken       time.Time
+	meta        map[string]gitexec.ID
+	bits        *layout
+	emptyIn     map[string][]string
+	listings    map[string][]child
+	hiddenRules map[string][]byte
 }
 
 func (r *Repo) load(ctx context.Context, id gitexec.ID) (*snapshot, error) {
@@ -137,11 +141,27 @@ func covers(set map[string]bool, path string) bool {
 func (s *snapshot) rulesOf(folder string) ([]byte, error) {
 	path := scan.Join(folder, scan.RuleFile)
 	n, err := lookup(s, path)
-	if err != nil || n.mode.Type() != scan.TypeFile {
+	if err != nil {
 		return nil, err
+	} else if n.mode.Type() != scan.TypeFile {
+		return s.hiddenRulesOf(folder)
 	}
 	text, err := s.repo.read(s.ctx, gitexec.Blob, n.id)
 	return text, damage(path, err)
+}
+
+func (s *snapshot) hiddenRulesOf(folder string) ([]byte, error) {
+	if s.hiddenRules == nil {
+		text, err := s.metaFile(hiddenRulesFile)
+		if err != nil {
+			return nil, err
+		}
+		s.hiddenRules = map[string][]byte{}
+		for fields := bytes.Split(text, []byte{0}); len(fields) > 1; fields = fields[2:] {
+			s.hiddenRules[string(fields[0])] = fields[1]
+		}
+	}
+	return s.hiddenRules[folder], nil
 }
 
 func (s *snapshot) top() node        { return node{mode: scan.TypeFolder, id: s.tree} }

@@ -85,7 +85,9 @@ func (r *Repo) Scan(ctx context.Context, o ScanOptions) (*State, error) {
 	}
 	if r.cfg.Watcher != nil {
 		activity, ok := r.cfg.Watcher.Since(ctx, stored.token)
-		if last.token = activity.Token; ok && !o.Thorough && stored.root != nil && activity.Watched == digestOf(stored.root) {
+		last.token = activity.Token
+		coversTree := ok && stored.root != nil && activity.Watched == digestOf(stored.root)
+		if coversTree && !o.Thorough {
 			options.Dirty = map[string]bool{}
 			for _, folder := range activity.Dirty {
 				options.Dirty[folder] = true

@@ -28,7 +28,7 @@ type bench struct {
 func main() {
 	trees := flag.String("trees", "go,linux", "the trees to use")
 	only := flag.String("only", "", "run only the scenarios that match this pattern")
-	rounds := flag.Int("rounds", 21, "rounds of each quick scenario")
+	rounds := flag.Int("rounds", 15, "rounds of each quick scenario")
 	keep := flag.String("dir", "", "work in this folder and keep its trees for the next run")
 	flag.Parse()
 	b := &bench{dir: *keep, rounds: *rounds}

@@ -101,13 +101,12 @@ func fill(c cairn, tasks, checkpoints, messages int) {
 	}
 }
 
-func appendEpisode(c cairn, at time.Time, bodies []ledger.Body) ledger.EpisodeID {
+func appendEpisode(c cairn, at time.Time, bodies []ledger.Body) {
 	id, events := ledger.NewEpisodeID(at), make([]ledger.Event, len(bodies))
 	for i, body := range bodies {
 		events[i] = ledger.Event{Time: at, Head: ledger.NoHead, Branch: ledger.NoBranch, By: "bench", Episode: id, Body: body}
 	}
 	must(ledger.Append(c.inStore("ledger.jsonl"), events...))
-	return id
 }
 
 func (b *bench) deriving() {

@@ -14,8 +14,8 @@ import (
 // and a CRC-32 of all that. Every length and count is four bytes, little-endian.
 const magic = "cairn stat 1\n"
 
-// ErrBadCache reports bytes that are not a whole cache of this version.
-var ErrBadCache = errors.New("the stat cache is damaged")
+// errBadCache reports bytes that are not a whole cache of this version.
+var errBadCache = errors.New("the stat cache is damaged")
 
 // Encode writes the tree as a cache. It asks for the caller's note last, so the
 // tree can be written while that is still being worked out.
@@ -48,11 +48,11 @@ func appendSized(b, data []byte) []byte {
 func Decode(data []byte) (root *Folder, note []byte, err error) {
 	end := len(data) - crc32.Size
 	if end < len(magic) || string(data[:len(magic)]) != magic || crc32.ChecksumIEEE(data[:end]) != binary.LittleEndian.Uint32(data[end:]) {
-		return nil, nil, ErrBadCache
+		return nil, nil, errBadCache
 	}
 	d := decoder{rest: data[len(magic):end]}
 	if root, note = d.folder(), d.sized(); root == nil || d.broken || root.Path != "" || len(d.rest) > 0 {
-		return nil, nil, ErrBadCache
+		return nil, nil, errBadCache
 	}
 	return root, note, nil
 }

@@ -113,7 +113,8 @@ func (s *scanner) abs(path string) string {
 
 func (s *scanner) readPending() {
 	var done atomic.Int64
-	Parallel(len(s.pending), func(i int) {
+	// Twice the cores, so that they have work while files come from a cold disk.
+	parallel(2*runtime.GOMAXPROCS(0), len(s.pending), func(i int) {
 		if p := s.pending[i]; s.ctx.Err() == nil {
 			*p.entry = Read(s.abs(Join(p.folder.Path, p.entry.Name)), *p.entry, s.MaxFileSize, nil)
 			if s.Progress != nil {
@@ -124,7 +125,9 @@ func (s *scanner) readPending() {
 }
 
 // Parallel calls do for each of 0 to n-1, on all cores.
-func Parallel(n int, do func(i int)) {
+func Parallel(n int, do func(i int)) { parallel(runtime.GOMAXPROCS(0), n, do) }
+
+func parallel(workers, n int, do func(i int)) {
 	var next atomic.Int64
 	work := func() {
 		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
@@ -132,7 +135,7 @@ func Parallel(n int, do func(i int)) {
 		}
 	}
 	var wg sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), n) - 1 {
+	for range min(workers, n) - 1 {
 		wg.Go(work)
 	}
 	work()

@@ -144,7 +144,7 @@ func TestEveryFlippedOrMissingByteVoidsTheCache(t *testing.T) {
 		flipped[i] ^= 0x10
 		for _, bad := range [][]byte{flipped, data[:i]} {
 			_, _, err := Decode(bad)
-			is.True(errors.Is(err, ErrBadCache))
+			is.True(errors.Is(err, errBadCache))
 		}
 	}
 }

@@ -35,7 +35,10 @@ func (s *scanner) markStale(root *Folder) {
 }
 
 func (s *scanner) unchanged(f *Folder) bool {
-	if f.flags&(volatile|youngIndex) != 0 || (f.Path == "" || f.HasRepository()) && s.indexOf(f) != f.index {
+	if f.flags&(volatile|youngIndex) != 0 {
+		return false
+	}
+	if hasIndex := f.Path == "" || f.HasRepository(); hasIndex && s.indexOf(f) != f.index {
 		return false
 	}
 	if s.Dirty != nil {

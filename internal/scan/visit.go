@@ -27,7 +27,7 @@ func (s *scanner) visit(old *Folder, path string, in inherited) (*Folder, error)
 	switch {
 	case s.ctx.Err() != nil:
 		return nil, s.ctx.Err()
-	case old == nil || old.stale || in.reask || in.pinned || in.held || in.retrack && old.flags&hasMatched != 0:
+	case old == nil || old.stale || in.unsettles(old):
 		if err := s.list(f, old, &in); err != nil {
 			return nil, err
 		}
@@ -39,6 +39,11 @@ func (s *scanner) visit(old *Folder, path string, in inherited) (*Folder, error)
 	}
 	s.visitSubs(f, old, in)
 	return f, nil
+}
+
+// unsettles reports whether the states of an unchanged folder's entries must be decided anew.
+func (in *inherited) unsettles(f *Folder) bool {
+	return in.reask || in.pinned || in.held || in.retrack && f.flags&hasMatched != 0
 }
 
 // enter adds what the folder itself decides for those beneath it.

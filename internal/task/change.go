@@ -29,7 +29,7 @@ func (t *txn) plan(op operation, reread []string) (*shadow.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := shadow.RestoreOptions{Paths: op.paths, Foreign: op.from.task.Imported && op.target.event.Episode == ""}
+	options := shadow.RestoreOptions{Paths: op.paths, LeftOut: op.target.skipped, Foreign: op.from.task.Imported && op.target.event.Episode == ""}
 	if op.action == ledger.ActionRevert {
 		return state.PlanRevert(t.ctx, op.before, op.target.snapshot(), options)
 	}
@@ -47,7 +47,9 @@ func (t *txn) change(op operation) (out Restored, err error) {
 			return out, err
 		}
 	}
-	if _, branch := t.projectHead(); op.action != ledger.ActionUndo && op.target.event.Branch != branch && op.target.event.Head != ledger.NoHead && t.head != ledger.NoHead {
+	head, branch := t.projectHead()
+	bothCommitted := head != ledger.NoHead && op.target.event.Head != ledger.NoHead
+	if bothCommitted && op.target.event.Branch != branch && op.action != ledger.ActionUndo {
 		t.warnf("checkpoint %d was taken on branch %s, and the project is now on %s", op.target.Number, op.target.event.Branch, branch)
 	}
 	var reread []string

@@ -50,8 +50,10 @@ type taskInfo struct {
 	Next, Questions, Retained int
 	Base                      ledger.Base
 	// Talked is set if something was said since the last checkpoint. Said digests the last message since any rewind.
-	Talked  bool
-	Said    string
+	Talked bool
+	Said   string
+	// Skipped digests the last note of skipped paths.
+	Skipped string
 	Rewinds bool
 	Spans   spans
 }
@@ -210,6 +212,8 @@ func (x *index) applyToTask(info *taskInfo, e ledger.Event) {
 			base.Incidental = false
 			x.moveBase(info, base, here)
 		}
+	case *ledger.CheckpointSkipped:
+		info.Skipped = skipDigest(b)
 	case *ledger.CheckpointsDropped:
 		info.Retained -= len(b.IDs)
 		x.forget(b.IDs)
@@ -223,6 +227,11 @@ func (x *index) applyToTask(info *taskInfo, e ledger.Event) {
 	if b, ok := e.Body.(*ledger.Checkpoint); ok && here && b.Cause == ledger.CauseSave {
 		x.Interrupted = nil // whoever saves on purpose accepts the files as they are
 	}
+}
+
+func skipDigest(s *ledger.CheckpointSkipped) string {
+	sum := sha256.Sum256(append([]byte(s.ID), s.Paths...))
+	return hex.EncodeToString(sum[:8])
 }
 
 func digestOf(m *ledger.MessageAdded) string {

@@ -195,11 +195,24 @@ func (t *txn) existing(info *taskInfo, r request) (ledger.Base, bool, error) {
 	return ledger.Base{}, false, nil
 }
 
+// reuse answers a save with an existing checkpoint, and records what that adds to it.
 func (t *txn) reuse(info *taskInfo, base ledger.Base, r request) (Saved, error) {
 	saved := Saved{ID: base.ID, Number: base.Number, Task: base.Task, Name: r.Name, Skipped: skippedOf(r.state), base: base}
+	var lines []ledger.Body
 	adopted := base.Incidental && r.cause == ledger.CauseSave
-	if r.Name != "" || adopted || t.book.Base.ID != base.ID && !base.Incidental {
-		return saved, t.record(&ledger.CheckpointMarked{OfTask: ledger.OfTask{Task: info.ID}, ID: base.ID, Name: r.Name})
+	becomesBase := t.book.Base.ID != base.ID && !base.Incidental
+	if r.Name != "" || adopted || becomesBase {
+		lines = append(lines, &ledger.CheckpointMarked{OfTask: ledger.OfTask{Task: info.ID}, ID: base.ID, Name: r.Name})
 	}
-	return saved, nil
+	skipped := &ledger.CheckpointSkipped{OfTask: ledger.OfTask{Task: base.Task}, ID: base.ID}
+	for _, s := range saved.Skipped {
+		skipped.Paths = append(append(skipped.Paths, s.Path.Path...), 0)
+	}
+	if owner := t.book.task(base.Task); len(skipped.Paths) > 0 && owner != nil && owner.Skipped != skipDigest(skipped) {
+		lines = append(lines, skipped)
+	}
+	if len(lines) == 0 {
+		return saved, nil
+	}
+	return saved, t.record(lines...)
 }

@@ -2,6 +2,7 @@ package task
 
 import (
 	"slices"
+	"strings"
 
 	"cairn/gitexec"
 	"cairn/ledger"
@@ -27,6 +28,8 @@ type checkpoint struct {
 	at                  int
 	names               []string
 	rewound, incidental bool
+	// skipped are the paths that later saves skipped while it served them.
+	skipped []string
 	// dropped says why it is gone, if it is.
 	dropped string
 }
@@ -79,6 +82,10 @@ func (b *book) timeline(info *taskInfo) (*timeline, error) {
 			if c := tl.byID[b.ID]; c != nil {
 				c.incidental = false
 				tl.name(c, b.Name)
+			}
+		case *ledger.CheckpointSkipped:
+			if c := tl.byID[b.ID]; c != nil {
+				c.skipped = append(c.skipped, strings.Split(string(b.Paths), "\x00")...)
 			}
 		case *ledger.CheckpointsDropped:
 			for _, id := range b.IDs {
