@@ -88,7 +88,8 @@ func (a *arena) firstCheckpoints() {
 		}})
 	}
 	if !a.only.MatchString("First checkpoint") {
-		race(1, entrants)
+		a.firstReference = race(1, entrants)["reference"]
+		a.checkCoverage(a.tools)
 		return
 	}
 	plain := a.newCairn(a.cairn.dir, a.cairn.store+".plain")
@@ -106,16 +107,20 @@ func (a *arena) firstCheckpoints() {
 	a.row("First checkpoint, git project", scores)
 	a.row("First checkpoint, plain folder", map[string]score{"cairn": scores["plain"], "reference": scores["reference"], "jujutsu": scores["jujutsu"]})
 
+	plain.name = "cairn of a plain folder"
+	a.checkCoverage(append(slices.Clone(a.tools), plain))
+	plain.wipe()
+}
+
+// checkCoverage insists that the tools' first checkpoints hold the same files, and notes their sizes.
+func (a *arena) checkCoverage(tools []tool) {
 	files := slices.Sorted(slices.Values(a.reference.list(a.reference.head())))
-	sizes := []string{"cairn of a plain folder " + megabytes(diskUsage(plain.store))}
-	for _, t := range append(slices.Clone(a.tools), plain) {
+	var sizes []string
+	for _, t := range tools {
 		insist(slices.Equal(slices.Sorted(slices.Values(t.list(t.head()))), files), "%s covers other files than the reference", t.place().name)
-	}
-	for _, t := range a.tools {
 		sizes = append(sizes, t.place().name+" "+megabytes(diskUsage(t.place().store)))
 	}
 	a.notes = append(a.notes, fmt.Sprintf("%d files. Store after the first checkpoint, MB: %s.", len(files)-1, strings.Join(sizes, ", ")))
-	plain.wipe()
 }
 
 func (a *arena) anotherTask() map[string]score {

@@ -55,6 +55,8 @@ func (b *bench) prepareTree(name string) string {
 		// Debian's packaging rules, at the end, ignore everything.
 		rules, _, _ := strings.Cut(string(must(os.ReadFile(draft+"/.gitignore"))), "\n# Debian packaging")
 		writeFile(draft+"/.gitignore", rules+"\n")
+		// Its one rule matches nothing for git, and two files for Jujutsu.
+		check(os.Remove(draft + "/usr/include/.gitignore"))
 	default:
 		check(fmt.Errorf("there is no tree %q; use go or linux", name))
 	}
