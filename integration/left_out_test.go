@@ -84,3 +84,12 @@ func TestACloneInALeftOutFolderIsLeftOutWhole(t *testing.T) {
 	w.is.Equal(w.read("lib/x"), "x\n")
 	w.is.Equal(decode[statusJSON](w.in("lib"), "status").Workspace, w.path("lib"))
 }
+
+func TestARevertSparesWhatTheRulesBeforeItsStepLeftOut(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh(`echo x > c.x; cairn save; rm c.x; echo '*.x' > .gitignore; cairn save; echo mine > c.x; cairn restore 0; echo mine > c.x`)
+	// The safety checkpoint's step added c.x, which was in the way.
+	w.is.Equal(decode[restoreJSON](w, "revert", "2").Kept[0].Path, "c.x")
+	w.is.Equal(w.read("c.x"), "mine\n")
+}

@@ -72,6 +72,9 @@ func (s *sequence) reported(id string, now *modelCheckpoint, isNew bool) *modelC
 		c.id, s.checkpoints = id, append(s.checkpoints, c)
 		s.stored(id, c.files)
 	}
+	if c != now {
+		c.skipped = append(c.skipped, now.held...)
+	}
 	s.notef("  that is %.7s", id)
 	s.compare("checkpoint "+id, c.files, now.files)
 	s.base = c
@@ -82,10 +85,7 @@ func (s *sequence) save(modelStep) {
 	r := s.call([]int{0}, "save")
 	saved, now := parse[saveJSON](s.w, r.stdout), s.capture(nil)
 	s.findStore()
-	// What a restore had to leave standing is no change of the user's.
-	if saved.Created || saved.ID != s.base.id || !s.base.wasRestoredAs(now.files) {
-		s.reported(saved.ID, now, saved.Created)
-	}
+	s.reported(saved.ID, now, saved.Created)
 	s.hold(s.holds())
 	s.unchanged()
 	if s.watcher != nil {
@@ -160,8 +160,8 @@ func (s *sequence) goTo(target *modelCheckpoint, top string, args ...string) boo
 		return atOrUnder(p, top) && before.files[p].kind != "" && !target.spares(p, s.disk[p])
 	}))
 	if now := s.capture(nil); top == "." {
-		s.base, target.restored = target, now.files
-	} else if !maps.Equal(was, s.disk) && !maps.Equal(now.files, s.base.files) && !s.base.wasRestoredAs(now.files) {
+		s.base = target
+	} else if !maps.Equal(was, s.disk) && !maps.Equal(now.files, s.base.files) {
 		now.parent = s.base
 		s.base, s.unnamed = now, append(s.unnamed, now)
 	}

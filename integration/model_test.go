@@ -93,19 +93,17 @@ type modelCheckpoint struct {
 	files modelTree
 	// leftOut has the topmost paths that were there and not saved.
 	leftOut []string
+	// held are those of them that no rule left out.
+	held []string
 	// parent is what its step builds on.
 	parent *modelCheckpoint
-	// restored is what there was to save just after it was last restored, which promise 3 can make differ from files.
-	restored modelTree
-}
-
-func (c *modelCheckpoint) wasRestoredAs(files modelTree) bool {
-	return c.restored != nil && maps.Equal(c.restored, files)
+	// skipped has the paths that were named as skipped when it was reported again.
+	skipped []string
 }
 
 // spares reports whether promise 3 keeps a path that the checkpoint lacks.
 func (c *modelCheckpoint) spares(p string, n modelNode) bool {
-	return underAny(p, c.leftOut) || c.files.ignores(p, n.kind == modelFolder)
+	return underAny(p, c.leftOut) || underAny(p, c.skipped) || c.files.ignores(p, n.kind == modelFolder)
 }
 
 // model is a workspace.
@@ -149,6 +147,9 @@ func (m *model) capture(wanted modelTree) *modelCheckpoint {
 		case n.kind == modelGit || underAny(p, c.leftOut):
 		case !inTheWay && (underAny(p, held) || m.disk.ignores(p, n.kind == modelFolder)):
 			c.leftOut = append(c.leftOut, p)
+			if !m.disk.ignores(p, n.kind == modelFolder) {
+				c.held = append(c.held, p)
+			}
 		default:
 			c.files[p] = n
 		}

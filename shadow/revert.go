@@ -56,7 +56,7 @@ func (s *State) PlanRevert(ctx context.Context, before, after Snapshot, o Restor
 	}
 	return p, p.settle(ctx, o, func() ([]edit, bool, error) {
 		edits, err := m.run(step)
-		return edits, slices.ContainsFunc(step, editsRules), err
+		return edits, true, err // the rules may have changed in the step, or since
 	})
 }
 

@@ -31,6 +31,11 @@ func (t *txn) plan(op operation, reread []string) (*shadow.Plan, error) {
 	}
 	options := shadow.RestoreOptions{Paths: op.paths, LeftOut: op.target.skipped, Foreign: op.from.task.Imported && op.target.event.Episode == ""}
 	if op.action == ledger.ActionRevert {
+		parent, _, err := t.findByID(string(op.target.Parent), op.from)
+		if err != nil {
+			return nil, err
+		}
+		options.LeftOut = parent.skipped
 		return state.PlanRevert(t.ctx, op.before, op.target.snapshot(), options)
 	}
 	plan, err := state.PlanRestore(t.ctx, op.target.snapshot(), options)
