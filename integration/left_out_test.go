@@ -93,3 +93,12 @@ func TestARevertSparesWhatTheRulesBeforeItsStepLeftOut(t *testing.T) {
 	w.is.Equal(decode[restoreJSON](w, "revert", "2").Kept[0].Path, "c.x")
 	w.is.Equal(w.read("c.x"), "mine\n")
 }
+
+func TestARevertMovesAFileBackIntoAFolderThatItsStepLeftOut(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh(`mkdir old; echo content > old/a`)
+	want := w.tree()
+	w.sh(`cairn save; mv old/a a; echo old/ > .gitignore; cairn save; cairn revert 1`)
+	w.hasTree(want)
+}

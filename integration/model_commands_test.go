@@ -197,8 +197,16 @@ func (s *sequence) revert(st modelStep) {
 	c := s.checkpoints[len(s.checkpoints)-1-st.Pick%min(3, len(s.checkpoints)-1)]
 	all := maps.Clone(c.files)
 	maps.Copy(all, c.parent.files)
-	step := slices.DeleteFunc(all.paths(), func(p string) bool { return c.files[p] == c.parent.files[p] || underAny(p, c.leftOut) })
-	saved, wanted, returning, plain := s.capture(nil).files, modelTree{}, modelTree{}, true
+	// A path that the step began to leave out is no part of it, unless its file moved: that goes back.
+	movedAway := func(p string) bool {
+		old := c.parent.files[p]
+		return old.leaf() && underAny(p, c.leftOut) &&
+			slices.ContainsFunc(c.files.paths(), func(q string) bool { return c.files[q].data == old.data && !c.parent.files[q].leaf() })
+	}
+	step := slices.DeleteFunc(all.paths(), func(p string) bool {
+		return c.files[p] == c.parent.files[p] || underAny(p, c.leftOut) && !movedAway(p)
+	})
+	saved, wanted, returning, plain := s.capture(nil).files, modelTree{}, modelTree{}, !slices.ContainsFunc(step, movedAway)
 	for _, p := range step {
 		old := c.parent.files[p]
 		if old.kind != "" {

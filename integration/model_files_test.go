@@ -76,7 +76,7 @@ func (s *sequence) put(p string, n modelNode) bool {
 		s.w.is.NoErr(os.Chmod(s.w.path(p), n.perm))
 	}
 	s.disk[p] = n
-	s.notef("put %s: %s %o %.20q", p, n.kind, n.perm, n.data)
+	s.notef("put %s: %s %o %q", p, n.kind, n.perm, n.data)
 	return true
 }
 
