@@ -19,6 +19,7 @@ import (
 
 	"cairn/internal/dotgit"
 	"cairn/internal/durable"
+	"cairn/internal/rename"
 )
 
 // Disabled is the name that a .git has while it is set aside.
@@ -117,7 +118,7 @@ func setAside(folder string) error {
 	if err := writePlaceholder(disabled); err != nil {
 		return err
 	}
-	if err := exchange(git, disabled); !errors.Is(err, errors.ErrUnsupported) {
+	if err := rename.Exchange(git, disabled); !errors.Is(err, errors.ErrUnsupported) {
 		return err
 	}
 	if err := os.Remove(disabled); err != nil {
@@ -190,7 +191,7 @@ func PutBack(folder string) error {
 	case !isPlaceholder(git):
 		return nil
 	default:
-		if err = exchange(git, disabled); err == nil {
+		if err = rename.Exchange(git, disabled); err == nil {
 			err = os.Remove(disabled)
 		} else if err = os.Remove(git); err == nil {
 			err = os.Rename(disabled, git)

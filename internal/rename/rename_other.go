@@ -1,7 +1,9 @@
 //go:build !linux && !darwin
 
-package nested
+package rename
 
 import "errors"
 
 func exchange(_, _ string) error { return errors.ErrUnsupported }
+
+func noReplace(_, _ string) error { return errors.ErrUnsupported }

@@ -1,6 +1,7 @@
-package nested
+package rename
 
 import "golang.org/x/sys/unix"
 
-// exchange swaps two names in one step.
 func exchange(a, b string) error { return unix.RenamexNp(a, b, unix.RENAME_SWAP) }
+
+func noReplace(from, to string) error { return unix.RenamexNp(from, to, unix.RENAME_EXCL) }
