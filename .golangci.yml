@@ -44,7 +44,7 @@ linters:
         leaves:
           files: ["**/nested/*.go", "**/excludes/*.go", "**/ledger/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, golang.org/x, cairn/gitexec, cairn/internal/dotgit, cairn/internal/durable, cairn/internal/textfile]
+          allow: [$gostd, golang.org/x, cairn/gitexec, cairn/internal/builtin, cairn/internal/dotgit, cairn/internal/durable, cairn/internal/rename, cairn/internal/textfile]
         shadow:
           files: ["**/shadow/*.go", "**/internal/scan/*.go", "!$test"]
           list-mode: strict

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 
+	"cairn/internal/builtin"
 	"cairn/internal/textfile"
 )
 
@@ -43,10 +44,8 @@ type Rules []Rule
 // may be ""), then those of the workspace's [File]. Missing files have none.
 func Load(workspace, projectExclude string) (Rules, error) {
 	rules := make(Rules, 0, 160)
-	for _, g := range builtin() {
-		for _, pattern := range g.patterns {
-			rules = append(rules, Rule{Pattern: pattern, Source: SourceBuiltin, Group: g.name})
-		}
+	for _, rule := range builtin.Rules() {
+		rules = append(rules, Rule{Pattern: rule.Pattern, Source: SourceBuiltin, Group: rule.Group.Title()})
 	}
 	project, err := Read(projectExclude, SourceProject)
 	if err != nil && !errors.Is(err, fs.ErrPermission) { // another user's repository is no reason to stop saving

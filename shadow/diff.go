@@ -60,17 +60,15 @@ func (s *State) Diff(ctx context.Context, from Snapshot, paths []string) (*Diff,
 	}
 	d.git, d.options.From = d.scratch.git, treeOrEmpty(base.top().id)
 	scanned := s.root
-	err = s.repo.aside(s.root, d.edits, func() error {
-		return s.store(ctx, d.git, d.edits, func(im *gitexec.Import) (err error) {
-			if s.root != scanned {
-				if d.edits, err = compare(base, s); err != nil {
-					return err
-				}
-				d.edits = within(d.edits, paths)
+	err = s.store(ctx, d.git, d.edits, func(im *gitexec.Import) (err error) {
+		if s.root != scanned {
+			if d.edits, err = compare(base, s); err != nil {
+				return err
 			}
-			_, d.options.To, err = im.Commit(gitexec.CommitOptions{Ref: "refs/workspace", Base: base.top().id, Changes: treeChanges(d.edits)})
-			return err
-		})
+			d.edits = within(d.edits, paths)
+		}
+		_, d.options.To, err = im.Commit(gitexec.CommitOptions{Ref: "refs/workspace", Base: base.top().id, Changes: treeChanges(d.edits)})
+		return err
 	})
 	if err != nil {
 		d.Close()

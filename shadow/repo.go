@@ -22,7 +22,6 @@ import (
 	"cairn/gitexec"
 	"cairn/internal/dotgit"
 	"cairn/internal/durable"
-	"cairn/internal/scan"
 	"cairn/nested"
 )
 
@@ -36,6 +35,8 @@ type Config struct {
 	Project string
 	// Private paths, relative to the workspace, are neither saved nor restored.
 	Private []string
+	// IncludeFiles say what is saved although a rule leaves it out. They need not exist.
+	IncludeFiles []string
 	// MaxFileSize skips larger files. MaxFiles and MaxBytes bound what one save may add. Zero is no bound.
 	MaxFileSize, MaxFiles, MaxBytes int64
 	// Guardian is that of [nested.Hider]. Without one, nested repositories are handled in place.
@@ -177,40 +178,4 @@ func (r *Repo) progress(step string) func(done, total int) {
 			r.cfg.Progress(step, done, total)
 		}
 	}
-}
-
-// aside runs do while the nested repositories that the edits touch are set aside.
-func (r *Repo) aside(root *scan.Folder, edits []edit, do func() error) error {
-	if r.cfg.Guardian == nil {
-		return do()
-	}
-	var folders []string
-	for _, path := range repositoriesOf(root, edits) {
-		folders = append(folders, r.inWorkspace(path))
-	}
-	putBack, err := nested.Hider{Journal: r.inStore("nested.journal"), Guardian: r.cfg.Guardian}.Hide(folders)
-	if err != nil {
-		return err
-	}
-	err = do()
-	return errors.Join(err, putBack())
-}
-
-// repositoriesOf lists the nested repositories that hold an edited path.
-func repositoriesOf(root *scan.Folder, edits []edit) []string {
-	var repos []string
-	seen := map[string]bool{"": true}
-	for _, e := range edits {
-		parent := scan.Parent(e.path)
-		if seen[parent] {
-			continue
-		}
-		for f := range root.Along(parent) {
-			if !seen[f.Path] && f.HasRepository() {
-				repos = append(repos, f.Path)
-			}
-			seen[f.Path] = true
-		}
-	}
-	return repos
 }

@@ -162,7 +162,8 @@ func (s *Service) repoOf(w workspace.Workspace) (*shadow.Repo, error) {
 	settings := s.Config()
 	cfg := shadow.Config{
 		Git: git, Store: w.Store, Workspace: w.Root, Private: append(w.OwnPaths(), derive.Folder),
-		MaxFileSize: settings.MaxFileSize, MaxFiles: settings.MaxFiles, MaxBytes: settings.MaxSaveSize,
+		IncludeFiles: []string{globalIncludes(w.Home), ownIncludes(w)},
+		MaxFileSize:  settings.MaxFileSize, MaxFiles: settings.MaxFiles, MaxBytes: settings.MaxSaveSize,
 		Watcher: activity.Client(w.Store), Warn: s.warn, Debug: s.options.Notify.Debug, Progress: s.options.Notify.Progress,
 	}
 	if project, ok := w.Project(); ok {

@@ -1,0 +1,129 @@
+// Package builtin lists the ignore rules that every workspace has, in groups
+// that people can lift one by one.
+package builtin
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Group is the name by which people lift a set of rules.
+type Group string
+
+// The groups of rules.
+const (
+	Build     Group = "build"
+	Media     Group = "media"
+	Caches    Group = "caches"
+	Secrets   Group = "secrets"
+	Archives  Group = "archives"
+	Databases Group = "databases"
+)
+
+// Groups lists every group.
+func Groups() []Group { return []Group{Build, Media, Caches, Secrets, Archives, Databases} }
+
+// Title describes the group in a few words.
+func (g Group) Title() string {
+	switch g {
+	case Build:
+		return "build output and dependencies"
+	case Caches:
+		return "caches and temporary files"
+	case Archives:
+		return "archives and compiled programs"
+	case Databases:
+		return "databases and logs"
+	default:
+		return string(g)
+	}
+}
+
+// Worth says how much someone would miss what a rule leaves out. Messages name
+// the most valuable paths first.
+type Worth uint8
+
+// The degrees of worth, lowest first.
+const (
+	// Disposable is what a tool makes again by itself, such as a cache or an object file.
+	Disposable Worth = iota
+	// Generated is usually a tool's output, but people sometimes keep their own work under such a name.
+	Generated
+	// Precious may well be the only copy, such as a picture or a database.
+	Precious
+)
+
+// Rule is one pattern in gitignore syntax.
+type Rule struct {
+	Pattern string
+	Group   Group
+	Worth   Worth
+}
+
+// Rules returns every rule, weakest first. The caller must not change the result.
+func Rules() []Rule { return table() }
+
+var table = sync.OnceValue(func() []Rule {
+	rules := make([]Rule, 0, 160)
+	add := func(group Group, worth Worth, patterns ...string) {
+		for _, pattern := range patterns {
+			rules = append(rules, Rule{pattern, group, worth})
+		}
+	}
+	add(Build, Disposable,
+		"node_modules/", "bower_components/", "jspm_packages/", ".pnpm-store/", ".next/", ".nuxt/", ".output/", ".svelte-kit/",
+		".docusaurus/", ".venv/", "venv/", ".tox/", ".nox/", "*.egg-info/", ".gradle/", "Pods/", "DerivedData/", ".dart_tool/",
+		".terraform/", ".stack-work/", "zig-out/", ".nyc_output/", "htmlcov/")
+	add(Build, Generated, "dist/", "build/", "/target/", "_build/")
+	add(Media, Precious,
+		"*.png", "*.jpg", "*.jpeg", "*.gif", "*.bmp", "*.ico", "*.webp", "*.avif", "*.heic", "*.tif", "*.tiff",
+		"*.mp4", "*.m4v", "*.mov", "*.avi", "*.mkv", "*.webm", "*.wmv", "*.mpg", "*.mpeg",
+		"*.mp3", "*.m4a", "*.wav", "*.flac", "*.ogg", "*.opus", "*.aac")
+	add(Caches, Disposable,
+		".cache/", ".tmp/", "__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".parcel-cache/",
+		".turbo/", ".sass-cache/", ".zig-cache/", ".ipynb_checkpoints/", ".eslintcache",
+		"*.tmp", "*.swp", "*.swo", "*.crdownload", ".DS_Store", "Thumbs.db")
+	add(Caches, Generated, "*.bak")
+	add(Secrets, Precious,
+		".env", ".env.*", "*.env", ".envrc", ".envrc.*", ".netrc", ".pgpass", ".git-credentials",
+		"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519",
+		"!.env*.example", "!.env*.sample", "!.env*.template", "!*example.env", "!*sample.env", "!*template.env")
+	add(Archives, Precious, "*.zip", "*.tar", "*.gz", "*.tgz", "*.bz2", "*.xz", "*.zst", "*.7z", "*.rar", "*.iso", "*.dmg")
+	add(Archives, Generated, "*.deb", "*.rpm", "*.msi", "*.apk", "*.jar", "*.war", "*.whl", "*.exe", "*.dll", "*.so", "*.dylib", "*.a")
+	add(Archives, Disposable, "*.o", "*.class", "*.pyc", "*.pyo")
+	for _, database := range []string{"*.db", "*.sqlite", "*.sqlite3"} {
+		add(Databases, Precious, database, database+"-journal", database+"-wal", database+"-shm")
+	}
+	add(Databases, Precious, "*.rdb")
+	add(Databases, Generated, "*.log")
+	return rules
+})
+
+// Resembling returns the rule that a path's name fits, whichever rule decides
+// for the path. It serves to describe and rank paths; git alone says what is ignored.
+func Resembling(slashed string, folder bool) (Rule, bool) {
+	name := path.Base(slashed)
+	if name == "Thumbs.db" { // It would otherwise pass for a database.
+		return Rule{name, Caches, Disposable}, true
+	}
+	for _, rule := range slices.Backward(Rules()) {
+		pattern, exception := strings.CutPrefix(rule.Pattern, "!")
+		pattern, foldersOnly := strings.CutSuffix(pattern, "/")
+		if fits, _ := path.Match(strings.TrimPrefix(pattern, "/"), name); fits && (folder || !foldersOnly) {
+			return rule, !exception
+		}
+	}
+	return Rule{}, false
+}
+
+// LooksSecret reports whether a file's name is one that usually holds credentials.
+// That includes some names that no rule leaves out, because harmless files have them too.
+func LooksSecret(slashed string) bool {
+	if rule, ok := Resembling(slashed, false); ok && rule.Group == Secrets {
+		return true
+	}
+	return slices.Contains([]string{".pem", ".key", ".p12", ".pfx", ".jks", ".keystore"}, path.Ext(slashed)) ||
+		slices.Contains([]string{".pypirc", "credentials", "credentials.json", "secrets.json", "secrets.yaml", "secrets.yml"}, path.Base(slashed))
+}
