@@ -49,6 +49,10 @@ type Checkpoint struct {
 	Parent     CheckpointID    `json:"parent,omitempty"`
 	Changes    Summary         `json:"changes"`
 	Transcript *TranscriptMark `json:"transcript,omitempty"`
+	// TakenNano is the line's time in Unix nanoseconds. Lines of earlier versions lack it.
+	TakenNano int64 `json:"taken_ns,omitempty"`
+	// LeftOut is a digest of the paths that built-in rules left out, apart from caches and dependencies.
+	LeftOut string `json:"left_out,omitempty"`
 }
 
 // CheckpointMarked notes a save that an existing checkpoint served. The
@@ -59,6 +63,14 @@ type CheckpointMarked struct {
 	Name string       `json:"name,omitempty"`
 }
 
+// CheckpointResaved notes that someone saved on purpose, and an existing checkpoint
+// already held the workspace. That checkpoint becomes its task's latest.
+type CheckpointResaved struct {
+	OfTask
+	ID      CheckpointID `json:"id"`
+	Message string       `json:"message,omitempty"`
+}
+
 // CheckpointSkipped notes paths that were skipped when an existing checkpoint
 // served a save. A restore spares them like those that it skipped at first.
 type CheckpointSkipped struct {
@@ -66,6 +78,8 @@ type CheckpointSkipped struct {
 	ID CheckpointID `json:"id"`
 	// Paths each end in a NUL. They need not be UTF-8, so JSON has them in base 64.
 	Paths []byte `json:"paths_base64"`
+	// LeftOut is set if the paths were left out by built-in rules. It is what [Checkpoint.LeftOut] would be now.
+	LeftOut string `json:"left_out,omitempty"`
 }
 
 // CheckpointsDropped notes checkpoints that retention removed or damage destroyed.
@@ -97,6 +111,10 @@ type Restore struct {
 	Paths  []string     `json:"paths,omitempty"`
 	// Rewind is the rewind that the operation makes or takes back.
 	Rewind *Rewind `json:"rewind,omitempty"`
+	// FurtherRewinds follow Rewind, in an undo of several steps.
+	FurtherRewinds []Rewind `json:"further_rewinds,omitempty"`
+	// Partial is set if the operation was limited to the paths in [RestoreStarted.Changed].
+	Partial bool `json:"partial,omitempty"`
 }
 
 // Rewind is an operation's effect on a timeline.
@@ -110,7 +128,13 @@ type Rewind struct {
 
 // RestoreStarted is written before the first file is touched. Without a later
 // [RestoreFinished], the operation was interrupted.
-type RestoreStarted struct{ Restore }
+type RestoreStarted struct {
+	Restore
+	// Changed has the paths that a partial operation changes, each ending in a NUL.
+	Changed []byte `json:"changed_base64,omitempty"`
+	// Resumes is set if the operation finishes an interrupted one.
+	Resumes bool `json:"resumes,omitempty"`
+}
 
 // RestoreFinished is written once the files are verified.
 type RestoreFinished struct {

@@ -25,6 +25,9 @@ func (*Checkpoint) Event() Name { return "task.checkpoint" }
 func (*CheckpointMarked) Event() Name { return "checkpoint.marked" }
 
 // Event implements [Body].
+func (*CheckpointResaved) Event() Name { return "checkpoint.resaved" }
+
+// Event implements [Body].
 func (*CheckpointSkipped) Event() Name { return "checkpoint.skipped" }
 
 // Event implements [Body].
@@ -109,6 +112,8 @@ func newBody(name Name) Body {
 		return new(Checkpoint)
 	case "checkpoint.marked":
 		return new(CheckpointMarked)
+	case "checkpoint.resaved":
+		return new(CheckpointResaved)
 	case "checkpoint.skipped":
 		return new(CheckpointSkipped)
 	case "checkpoint.dropped":

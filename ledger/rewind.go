@@ -23,6 +23,7 @@ type TaskUnwound struct {
 func Rewound(events []Event) []bool {
 	type reach struct {
 		task     TaskID
+		target   CheckpointID
 		from, to int
 		active   bool
 	}
@@ -36,7 +37,7 @@ func Rewound(events []Event) []bool {
 			if r := rewinds[b.Rewind]; r != nil {
 				r.active = true
 			} else if at, ok := place[b.Checkpoint]; ok {
-				rewinds[b.Rewind] = &reach{task: b.Task, from: at + 1, to: i, active: true}
+				rewinds[b.Rewind] = &reach{task: b.Task, target: b.Checkpoint, from: at + 1, to: i, active: true}
 			}
 		case *TaskUnwound:
 			if r := rewinds[b.Rewind]; r != nil {
@@ -47,15 +48,18 @@ func Rewound(events []Event) []bool {
 	out := make([]bool, len(events))
 	for _, r := range rewinds {
 		for i := r.from; r.active && i < r.to; i++ {
-			out[i] = out[i] || events[i].Task() == r.task && onTimeline(events[i].Body)
+			out[i] = out[i] || events[i].Task() == r.task && onTimeline(events[i].Body, r.target)
 		}
 	}
 	return out
 }
 
 // onTimeline separates what was said and done from bookkeeping, which no rewind takes out.
-func onTimeline(b Body) bool {
-	switch b.(type) {
+// What was said about the rewind's own target stays with that checkpoint.
+func onTimeline(body Body, target CheckpointID) bool {
+	switch b := body.(type) {
+	case *CheckpointResaved:
+		return b.ID != target
 	case *Checkpoint, *MessageAdded, *DecisionRecorded, *QuestionOpened, *QuestionResolved,
 		*CommandRan, *TaskFinished, *RestoreFinished:
 		return true

@@ -10,7 +10,7 @@ import (
 
 func canWrite(folder string) bool { return unix.Access(folder, unix.W_OK|unix.X_OK) == nil }
 
-func canChmod(path string) bool {
+func actsAsOwner(path string) bool {
 	var st unix.Stat_t
 	return os.Geteuid() == 0 || unix.Lstat(path, &st) != nil || int(st.Uid) == os.Geteuid()
 }

@@ -4,4 +4,4 @@ package shadow
 
 func canWrite(string) bool { return true }
 
-func canChmod(string) bool { return true }
+func actsAsOwner(string) bool { return true }

@@ -1,16 +1,18 @@
 package shadow
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
-	"strings"
 
 	"cairn/excludes"
 	"cairn/gitexec"
 	"cairn/internal/scan"
+	"cairn/internal/swap"
 )
 
 // onlyBits reports whether a chmod makes the edit. On a hard link it would reach other paths too.
@@ -27,14 +29,15 @@ func (e edit) destroys() bool { return e.from.isLeaf() && !e.onlyBits() }
 // Outcome is the workspace after a plan.
 type Outcome struct {
 	State *State
-	// Complete is true if the plan's target holds every file that the state does.
+	// Complete is true if the state differs from the plan's target only in what is left out.
 	Complete bool
 }
 
 // Apply changes the workspace. It first proves that all it would destroy is in
 // the store, byte for byte, then calls begin, and only then touches a file.
 // From there on it no longer heeds ctx, and a failure leaves work that a new
-// plan can finish.
+// plan can finish. What another program writes meanwhile stays in the workspace,
+// and its path is added to p.NotRestored.
 func (p *Plan) Apply(ctx context.Context, begin func() error) (Outcome, error) {
 	r := p.State.repo
 	if p.State.root != p.scanned { // the save found newer content than the scan did
@@ -48,7 +51,8 @@ func (p *Plan) Apply(ctx context.Context, begin func() error) (Outcome, error) {
 	if err := p.verify(ctx, func(e edit) (gitexec.ID, bool) { return e.to.id, e.writes() && p.moved[e.to.id] }); err != nil {
 		return Outcome{}, err
 	}
-	reset, err := p.prepareReset(ctx)
+	steps, places := p.steps()
+	reset, err := p.prepareReset(ctx, places)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -58,28 +62,56 @@ func (p *Plan) Apply(ctx context.Context, begin func() error) (Outcome, error) {
 		return Outcome{}, err
 	}
 	defer func() { _ = root.Close() }()
-	held := p.State.holds
-	err = r.aside(p.State.root, p.edits, func() error {
+	held, begun := p.State.holds, false
+	var spared []swap.Spared
+	err = r.aside(p.State.root, p.edits, func() (err error) {
 		if err := p.checkUnchanged(); err != nil {
 			return err
 		}
-		if err := errors.Join(context.Cause(ctx), p.holdUncovered(&held)); err != nil {
+		if err := errors.Join(context.Cause(ctx), r.recoverSwap(), p.holdUncovered(&held)); err != nil {
 			return err
 		}
 		if err := begin(); err != nil {
 			return err
 		}
-		ctx = context.WithoutCancel(ctx)
-		return p.write(ctx, root, reset)
+		ctx, begun = context.WithoutCancel(ctx), true
+		w := &writer{Plan: p, root: root, places: places}
+		if w.swap, err = swap.Begin(r.inStore(swapFolder), r.cfg.Workspace, steps); err == nil {
+			spared, err = w.write(ctx, reset)
+		}
+		return err
 	})
-	if err == nil {
+	if begun {
 		// Not before every .git is back: that needs its folder writable.
-		err = p.setBits(root)
+		err = errors.Join(err, p.setBits(root))
 	}
 	if err != nil {
+		r.warnSpared(spared)
 		return Outcome{}, err
 	}
-	return p.conclude(ctx, held)
+	return p.conclude(ctx, held, spared)
+}
+
+// recoverSwap gives back what other programs wrote during a restore that was killed.
+func (r *Repo) recoverSwap() error {
+	spared, err := swap.Recover(r.inStore(swapFolder), r.cfg.Workspace)
+	r.warnSpared(spared)
+	return err
+}
+
+func (r *Repo) warnSpared(spared []swap.Spared) {
+	for _, s := range spared {
+		r.warnf("%q was not restored: %s", s.Path, reasonForSpared(s))
+	}
+}
+
+const reasonChanged = "another program changed it during the restore, and that change stays"
+
+func reasonForSpared(s swap.Spared) string {
+	if s.CopyAt == "" {
+		return reasonChanged
+	}
+	return fmt.Sprintf("another program changed it during the restore; one version of it is now %q", s.CopyAt)
 }
 
 // checkUnchanged reads what is about to be destroyed, so that no cache has the last word on it.
@@ -92,6 +124,9 @@ func (p *Plan) checkUnchanged() error {
 		} else if e.from.isLeaf() && !e.to.isLeaf() {
 			going[e.from.stat.Inode] = true
 		}
+	}
+	if slices.ContainsFunc(p.databases, p.isOpen) {
+		return ErrChanged // The next plan leaves that database alone.
 	}
 	changed := make([]bool, len(p.edits))
 	scan.Parallel(len(p.edits), func(i int) {
@@ -134,15 +169,19 @@ func (p *Plan) holdUncovered(held *holds) error {
 	return held.flush(p.State.repo)
 }
 
-// conclude looks at what was touched, and fails unless it is as planned.
-func (p *Plan) conclude(ctx context.Context, held holds) (Outcome, error) {
+// conclude looks at what was touched, and names what is not as planned.
+func (p *Plan) conclude(ctx context.Context, held holds, spared []swap.Spared) (Outcome, error) {
 	r := p.State.repo
 	dirty := map[string]bool{}
 	for _, e := range p.edits {
 		dirty[scan.Parent(e.path)], dirty[e.path] = true, true
 	}
+	reasons := map[string]string{}
+	for _, s := range spared {
+		dirty[scan.Parent(s.CopyAt)], reasons[s.Path] = true, reasonForSpared(s)
+	}
 	before := *p.State
-	before.holds = held
+	before.holds, before.pins, before.trail, before.excess.Except = held, nil, scan.NewTrail(), dirty
 	after, err := before.rescan(ctx, scan.Options{Dirty: dirty})
 	if err != nil {
 		return Outcome{}, err
@@ -150,26 +189,24 @@ func (p *Plan) conclude(ctx context.Context, held holds) (Outcome, error) {
 	if len(held.rules) > 0 {
 		after.holds = after.holdsFor(r.ruleDigests(), scan.Held)
 	}
-	var wrong []string
+	out := Outcome{State: after}
 	for _, e := range p.edits {
-		if !p.achieved(after, e) {
-			wrong = append(wrong, e.path)
+		if reason := reasons[e.path]; reason != "" || !p.achieved(after, e) {
+			p.NotRestored = append(p.NotRestored, Skipped{Path: e.path, Reason: cmp.Or(reason, reasonChanged)})
 		}
 	}
 	if err := after.holds.flush(r); err != nil {
 		return Outcome{}, err
 	}
-	if len(wrong) > 0 {
-		return Outcome{}, fmt.Errorf("not every path is as it was restored, perhaps because another program is writing there: %s",
-			strings.Join(wrong[:min(len(wrong), 5)], ", "))
-	}
 	if after.root.Tree == p.target.tree {
 		after.remember(after.stored.packs)
-		return Outcome{State: after, Complete: true}, nil
+		out.Complete = true
+		return out, nil
 	}
 	rest, err := compare(after, p.target)
-	complete := err == nil && !slices.ContainsFunc(rest, func(e edit) bool { return e.from.isLeaf() })
-	return Outcome{State: after, Complete: complete}, nil
+	unsaved := setOf(slices.Collect(maps.Keys(after.unsaved())))
+	out.Complete = err == nil && !slices.ContainsFunc(rest, func(e edit) bool { return e.from.isLeaf() || e.to.isLeaf() && !covers(unsaved, e.path) })
+	return out, nil
 }
 
 func (p *Plan) achieved(after *State, e edit) bool {

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"cairn/gitexec"
+	"cairn/internal/database"
 	"cairn/internal/scan"
 )
 
@@ -20,23 +21,20 @@ const (
 	bulkBytes = 4 << 20
 )
 
-// store writes the content that the edits bring into a repository, then lets
-// commit use it in the same import.
-func (s *State) store(ctx context.Context, into gitexec.Repo, edits []edit, commit func(*gitexec.Import) error) error {
-	w := &blobWriter{state: s, amended: map[string]scan.Entry{}}
-	stored := map[gitexec.ID]bool{} // so that a file that only moved is not read again
+// maxRounds bounds how often a save goes back for files that move or change while it stores them.
+const maxRounds = 4
+
+// store writes the content that the edits bring into a repository, then lets commit
+// use it in the same import. If files change or move meanwhile, the state follows,
+// and commit is given the edits that plan then returns.
+func (s *State) store(ctx context.Context, into gitexec.Repo, edits []edit, plan func() ([]edit, error), commit func(*gitexec.Import, []edit) error) error {
+	w := &blobWriter{state: s, stored: map[gitexec.ID]bool{}}
 	for _, e := range edits {
 		if e.from.isLeaf() {
-			stored[e.from.id] = true
+			w.stored[e.from.id] = true // A file that only moved need not be read again.
 		}
 	}
-	var size int64
-	for i := range edits {
-		if e := &edits[i]; e.to.isLeaf() && !stored[e.to.id] {
-			w.files, size = append(w.files, e), size+e.to.stat.Size
-		}
-	}
-	if len(w.files) > bulkFiles || size > bulkBytes {
+	if size := w.queue(edits); len(w.files) > bulkFiles || size > bulkBytes {
 		if err := w.bulk(ctx, into, edits); err != nil {
 			return err
 		}
@@ -46,25 +44,86 @@ func (s *State) store(ctx context.Context, into gitexec.Repo, edits []edit, comm
 		return err
 	}
 	defer im.Abort()
-	w.drain(ctx, im)
-	if len(w.amended) > 0 {
-		s.root, s.knownContent, s.knownLayout, s.listings = s.root.Amend(w.amended), "", nil, nil
+	for round := 1; ; round++ {
+		w.drain(ctx, im)
+		unsettled := s.unsettledDatabases(edits, w.amended)
+		if len(w.amended) == 0 && len(unsettled) == 0 {
+			break
+		}
+		w.noteStored(edits)
+		if err := s.catchUp(ctx, w.amended, unsettled, round >= maxRounds); err != nil {
+			return err
+		}
+		if edits, err = plan(); err != nil {
+			return err
+		}
+		w.queue(edits)
 	}
-	if err := commit(im); err != nil {
+	if err := commit(im, edits); err != nil {
 		return err
 	}
 	return im.Close()
 }
 
+// catchUp takes into the state what storing found: files that differ from the scan's,
+// and databases whose files may not belong together. In the last round it looks no
+// further, so that what is still on the move is named as skipped.
+func (s *State) catchUp(ctx context.Context, amended map[string]scan.Entry, unsettled []string, last bool) error {
+	var reread []string
+	for _, main := range unsettled {
+		reread = append(append(reread, main), database.SidesOf(main)...)
+		if last {
+			amended[main] = scan.Entry{Name: scan.Base(main), State: scan.Busy, Stat: scan.Stat{Mode: scan.TypeFile}}
+		}
+	}
+	vanished := false
+	for path, e := range amended {
+		if e.State == scan.Gone {
+			s.trail.Vanished(path, e.Stat)
+			vanished = true
+		}
+	}
+	s.setRoot(s.root.Amend(amended))
+	if last || !vanished && len(reread) == 0 {
+		return nil
+	}
+	return s.follow(ctx, reread)
+}
+
 // blobWriter hands files to any number of imports.
 type blobWriter struct {
 	state *State
-	files []*edit
-	next  atomic.Int64
+	// stored has content that the repository is known to have.
+	stored map[gitexec.ID]bool
+	files  []*edit
+	next   atomic.Int64
 
 	mu sync.Mutex
 	// amended has the files that are no longer what the scan saw.
 	amended map[string]scan.Entry
+}
+
+// queue starts a round with the files whose content is not stored yet, and returns their size.
+func (w *blobWriter) queue(edits []edit) (size int64) {
+	w.files, w.amended = nil, map[string]scan.Entry{}
+	w.next.Store(0)
+	for i := range edits {
+		if e := &edits[i]; e.to.isLeaf() && !w.stored[e.to.id] {
+			w.files, size = append(w.files, e), size+e.to.stat.Size
+		}
+	}
+	return size
+}
+
+// noteStored records the content that a round has stored.
+func (w *blobWriter) noteStored(edits []edit) {
+	for _, e := range edits {
+		if read, amended := w.amended[e.path]; amended && read.State == scan.Saved {
+			w.stored[read.ID] = true
+		} else if !amended && e.to.isLeaf() {
+			w.stored[e.to.id] = true
+		}
+	}
 }
 
 func (w *blobWriter) drain(ctx context.Context, im *gitexec.Import) {

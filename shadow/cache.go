@@ -137,7 +137,7 @@ func (s *State) SavedAs(ctx context.Context, snapshot Snapshot) (bool, error) {
 			return false, err
 		}
 	}
-	if s.root != s.stored.root || s.policy != s.stored.policy || !sameWatcher(s.token, s.stored.token) {
+	if s.root != s.stored.root || s.policy.digest != s.stored.policy || !sameWatcher(s.token, s.stored.token) {
 		s.remember(s.stored.packs)
 	}
 	return true, nil
@@ -154,7 +154,7 @@ func sameWatcher(token, older string) bool {
 func (s *State) remember(packs []pack) { s.rememberWith(s.repo.draftCache(s.root), packs) }
 
 func (s *State) rememberWith(d *draft, packs []pack) {
-	s.stored = cache{root: s.root, content: s.Content(), policy: s.policy, token: s.token, packs: packs}
+	s.stored = cache{root: s.root, content: s.Content(), policy: s.policy.digest, token: s.token, packs: packs}
 	if !d.publish(s.stored) && d.root != s.root { // a file changed while it was stored
 		s.repo.writeCache(s.stored)
 	}

@@ -48,10 +48,13 @@ func (s *State) Diff(ctx context.Context, from Snapshot, paths []string) (*Diff,
 	if err != nil {
 		return nil, err
 	}
-	if d.edits, err = compare(base, s); err != nil {
+	plan := func() ([]edit, error) {
+		edits, err := compare(base, s)
+		return within(s.withoutOtherHistories(edits), paths), err
+	}
+	if d.edits, err = plan(); err != nil {
 		return nil, err
 	}
-	d.edits = within(d.edits, paths)
 	if !d.touchesFiles() {
 		return d, nil
 	}
@@ -59,15 +62,9 @@ func (s *State) Diff(ctx context.Context, from Snapshot, paths []string) (*Diff,
 		return nil, err
 	}
 	d.git, d.options.From = d.scratch.git, treeOrEmpty(base.top().id)
-	scanned := s.root
-	err = s.store(ctx, d.git, d.edits, func(im *gitexec.Import) (err error) {
-		if s.root != scanned {
-			if d.edits, err = compare(base, s); err != nil {
-				return err
-			}
-			d.edits = within(d.edits, paths)
-		}
-		_, d.options.To, err = im.Commit(gitexec.CommitOptions{Ref: "refs/workspace", Base: base.top().id, Changes: treeChanges(d.edits)})
+	err = s.store(ctx, d.git, d.edits, plan, func(im *gitexec.Import, edits []edit) (err error) {
+		d.edits = edits
+		_, d.options.To, err = im.Commit(gitexec.CommitOptions{Ref: "refs/workspace", Base: base.top().id, Changes: treeChanges(edits)})
 		return err
 	})
 	if err != nil {
@@ -82,6 +79,9 @@ func (d *Diff) Close() { d.scratch.remove() }
 
 // Empty reports whether nothing differs.
 func (d *Diff) Empty() bool { return len(d.edits) == 0 }
+
+// Paths lists every file and folder that differs.
+func (d *Diff) Paths() []string { return pathsOf(d.edits) }
 
 func (d *Diff) touchesFiles() bool {
 	return slices.ContainsFunc(d.edits, func(e edit) bool { return e.from.isLeaf() || e.to.isLeaf() })

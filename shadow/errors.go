@@ -25,7 +25,11 @@ type ConflictError struct{ Paths []string }
 func (e *ConflictError) Error() string { return "conflicts in " + strings.Join(e.Paths, ", ") }
 
 // NotFoundError reports a path that a snapshot does not hold.
-type NotFoundError struct{ Path string }
+type NotFoundError struct {
+	Path string
+	// LeftOut is set if the path was there when the snapshot was taken, but was not saved.
+	LeftOut bool
+}
 
 func (e *NotFoundError) Error() string { return fmt.Sprintf("no file %q", e.Path) }
 

@@ -2,6 +2,7 @@ package shadow
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,7 +10,9 @@ import (
 
 	"cairn/excludes"
 	"cairn/gitexec"
+	"cairn/internal/database"
 	"cairn/internal/dotgit"
+	"cairn/internal/include"
 	"cairn/internal/scan"
 )
 
@@ -34,6 +37,10 @@ func (r *Repo) Explain(ctx context.Context, paths []string) ([]Verdict, error) {
 	if err != nil {
 		return nil, err
 	}
+	list, err := include.Load(r.cfg.IncludeFiles...)
+	if err != nil {
+		return nil, err
+	}
 	temp, err := os.MkdirTemp("", "cairn-")
 	if err != nil {
 		return nil, err
@@ -46,29 +53,55 @@ func (r *Repo) Explain(ctx context.Context, paths []string) ([]Verdict, error) {
 	defer m.close()
 	judge := r.newJudge(ctx, nil)
 	defer judge.close()
-	var verdicts []Verdict
-	for _, given := range paths {
-		path := strings.TrimSuffix(given, "/")
-		info, statErr := os.Lstat(r.inWorkspace(path))
-		match, err := m.match(scan.Question{Path: path, Folder: path != given || statErr == nil && info.IsDir()})
-		if err != nil {
+	x := explainer{repo: r, rules: rules, held: held, included: include.NewMatcher(list.Patterns), mirror: m, judge: judge}
+	verdicts := make([]Verdict, len(paths))
+	for i, path := range paths {
+		if verdicts[i], err = x.explain(path); err != nil {
 			return nil, err
 		}
-		v := Verdict{Path: path, LeftOut: match.Ignored(), Rule: ruleOf(match, rules)}
-		for hold := range held.rules {
-			if !v.LeftOut && scan.Within(path, hold) {
-				v.LeftOut, v.Note = true, reasonFor(scan.Held)
-			}
-		}
-		if v.LeftOut && r.tracked(m, judge, path) {
-			v.LeftOut, v.Note = false, "git tracks it"
-		}
-		if state := r.barred(path, info); state != scan.Saved && !v.LeftOut {
-			v.LeftOut, v.Rule, v.Note = true, nil, reasonFor(state)
-		}
-		verdicts = append(verdicts, v)
 	}
 	return verdicts, nil
+}
+
+// explainer reaches the decisions of a scan for single paths.
+type explainer struct {
+	repo     *Repo
+	rules    excludes.Rules
+	held     holds
+	included include.Matcher
+	mirror   *mirror
+	judge    *judge
+}
+
+func (x explainer) explain(given string) (Verdict, error) {
+	r, path := x.repo, strings.TrimSuffix(given, "/")
+	if main, ok := database.MainOf(path); ok && database.IsSide(r.inWorkspace(path)) {
+		if info, err := os.Lstat(r.inWorkspace(main)); err == nil && info.Mode().IsRegular() {
+			v, err := x.explain(main)
+			return Verdict{Path: path, LeftOut: v.LeftOut, Note: fmt.Sprintf("it goes with its database, %q", scan.Base(main))}, err
+		}
+	}
+	info, statErr := os.Lstat(r.inWorkspace(path))
+	isFolder := path != given || statErr == nil && info.IsDir()
+	match, err := x.mirror.match(scan.Question{Path: path, Folder: isFolder})
+	if err != nil {
+		return Verdict{}, err
+	}
+	v := Verdict{Path: path, LeftOut: match.Ignored(), Rule: ruleOf(match, x.rules)}
+	for hold := range x.held.rules {
+		if !v.LeftOut && scan.Within(path, hold) {
+			v.LeftOut, v.Note = true, reasonFor(scan.Held)
+		}
+	}
+	if v.LeftOut && r.tracked(x.mirror, x.judge, path) {
+		v.LeftOut, v.Note = false, "git tracks it"
+	} else if v.LeftOut && x.included.Includes(path, isFolder) {
+		v.LeftOut, v.Note = false, "'cairn include' names it"
+	}
+	if state := r.barred(path, info); state != scan.Saved && !v.LeftOut {
+		v.LeftOut, v.Rule, v.Note = true, nil, reasonFor(state)
+	}
+	return v, nil
 }
 
 func ruleOf(match gitexec.Match, rules excludes.Rules) *excludes.Rule {
@@ -111,9 +144,14 @@ func (r *Repo) tracked(m *mirror, j *judge, path string) bool {
 
 // barred returns why no rule could get a path saved. info is nil if it does not exist.
 func (r *Repo) barred(path string, info os.FileInfo) scan.State {
-	for name := range strings.SplitSeq(path, "/") {
-		if path != "" && scan.ReservedName(name) {
+	for above := path; above != ""; above = scan.Parent(above) {
+		switch name := scan.Base(above); {
+		case scan.ReservedName(name):
 			return scan.Reserved
+		case scan.IsRepository(r.inWorkspace(above)):
+			return scan.Repository
+		case scan.IsOtherWorktree(r.project, r.inWorkspace(above)):
+			return scan.Worktree
 		}
 	}
 	switch {

@@ -12,9 +12,9 @@ import (
 
 // judge puts a scan's questions to git. It starts a process only when asked.
 type judge struct {
-	ctx     context.Context
-	repo    *Repo
-	exclude []byte
+	ctx    context.Context
+	repo   *Repo
+	policy *policy
 
 	// idle holds the matchers that no goroutine is using; nil stands for one not yet started.
 	idle chan *gitexec.Ignores
@@ -27,8 +27,8 @@ type judge struct {
 // matchers is how many questions git may work on at once.
 const matchers = 2
 
-func (r *Repo) newJudge(ctx context.Context, exclude []byte) *judge {
-	j := &judge{ctx: ctx, repo: r, exclude: exclude, idle: make(chan *gitexec.Ignores, matchers), tracked: map[string]func() ([]string, error){}}
+func (r *Repo) newJudge(ctx context.Context, p *policy) *judge {
+	j := &judge{ctx: ctx, repo: r, policy: p, idle: make(chan *gitexec.Ignores, matchers), tracked: map[string]func() ([]string, error){}}
 	for range matchers {
 		j.idle <- nil
 	}
@@ -45,7 +45,16 @@ func (j *judge) close() {
 }
 
 // Ignored implements [scan.Rules].
-func (j *judge) Ignored(questions []scan.Question, piped bool) ([]bool, error) {
+func (j *judge) Ignored(questions []scan.Question, piped bool) ([]scan.Answer, error) {
+	matches, err := j.match(questions, piped)
+	answers := make([]scan.Answer, len(matches))
+	for i, m := range matches {
+		answers[i] = j.policy.answer(m)
+	}
+	return answers, err
+}
+
+func (j *judge) match(questions []scan.Question, piped bool) ([]gitexec.Match, error) {
 	if piped {
 		return j.askMirror(questions)
 	}
@@ -64,38 +73,33 @@ func (j *judge) Ignored(questions []scan.Question, piped bool) ([]bool, error) {
 			return nil, err
 		}
 	}
-	answers, err := ask(ignores, questions)
+	matches, err := ask(ignores, questions)
 	if _, failed := errors.AsType[*gitexec.Error](err); failed {
 		// git gives up on a path whose folder has just become a link. In a mirror nothing moves.
 		ignores = nil
 		return j.askMirror(questions)
 	}
-	return answers, err
+	return matches, err
 }
 
-func (j *judge) askMirror(questions []scan.Question) ([]bool, error) {
+func (j *judge) askMirror(questions []scan.Question) ([]gitexec.Match, error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if j.mirror == nil {
 		var err error
-		if j.mirror, err = j.repo.newMirror(j.ctx, j.exclude, j.repo.rulesOnDisk); err != nil {
+		if j.mirror, err = j.repo.newMirror(j.ctx, j.policy.exclude, j.repo.rulesOnDisk); err != nil {
 			return nil, err
 		}
 	}
-	return j.mirror.ignored(questions)
+	return j.mirror.matchAll(questions)
 }
 
-func ask(ignores *gitexec.Ignores, questions []scan.Question) ([]bool, error) {
+func ask(ignores *gitexec.Ignores, questions []scan.Question) ([]gitexec.Match, error) {
 	paths := make([]string, len(questions))
 	for i, q := range questions {
 		paths[i] = q.Path
 	}
-	matches, err := ignores.Match(paths)
-	answers := make([]bool, len(matches))
-	for i, m := range matches {
-		answers[i] = m.Ignored()
-	}
-	return answers, err
+	return ignores.Match(paths)
 }
 
 // rulesOnDisk returns a folder's .gitignore, or nothing where git would read none.

@@ -85,7 +85,7 @@ func (s *State) layout() *layout {
 		})
 	}
 	for _, f := range folders[1:] {
-		if f.Tree.IsZero() && !s.onlyLeadsToPrivate(f) {
+		if f.Tree.IsZero() && !s.hidesFolder(f) {
 			l.empty[f.Path] = f.Stat.Mode.Perm()
 		}
 	}
@@ -93,12 +93,15 @@ func (s *State) layout() *layout {
 	return l
 }
 
+// hidesFolder reports whether a folder of the scan is no part of a checkpoint.
+func (s *State) hidesFolder(f *scan.Folder) bool { return f.Hollow() || s.onlyLeadsToPrivate(f) }
+
 // onlyLeadsToPrivate reports whether a folder has nothing to save and is a
 // parent of one of cairn's own. Making or keeping such a folder is no change.
 func (s *State) onlyLeadsToPrivate(f *scan.Folder) bool {
 	return f.Tree.IsZero() &&
 		slices.ContainsFunc(s.repo.cfg.Private, func(private string) bool { return scan.Within(private, f.Path) }) &&
-		!slices.ContainsFunc(f.Subs, func(sub *scan.Folder) bool { return !s.onlyLeadsToPrivate(sub) })
+		!slices.ContainsFunc(f.Subs, func(sub *scan.Folder) bool { return !s.hidesFolder(sub) })
 }
 
 // encode returns records that each end in a NUL: the usual bits, then

@@ -56,7 +56,7 @@ func (m *mirror) close() {
 	m.scratch.remove()
 }
 
-func (m *mirror) ignored(questions []scan.Question) ([]bool, error) {
+func (m *mirror) matchAll(questions []scan.Question) ([]gitexec.Match, error) {
 	for _, q := range questions {
 		if err := m.prepare(q); err != nil {
 			return nil, err

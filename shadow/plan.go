@@ -1,6 +1,7 @@
 package shadow
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -16,8 +17,15 @@ type Plan struct {
 	State *State
 	// Kept lists what stays although the target does not have it.
 	Kept []Kept
+	// NotRestored lists what the plan cannot make as the target has it.
+	NotRestored []Skipped
 
+	options  RestoreOptions
+	isRevert bool
+	// edits are in the order of [comparePaths].
 	edits []edit
+	// databases are those with side files that the plan restores.
+	databases []databaseFiles
 	// scanned is the tree that the edits start from.
 	scanned *scan.Folder
 	target  *snapshot
@@ -32,21 +40,40 @@ type Plan struct {
 // Kept is a path that a plan leaves alone.
 type Kept struct {
 	Path string
-	// Repository is set for a .git or a bare repository; anything else is left out by the target.
+	// Repository is set for a version control system's folder, or a bare repository.
 	Repository bool
+	// Reason says why it stays.
+	Reason string
 }
 
 // Changes lists what the plan does to the workspace.
 func (p *Plan) Changes() []Change { return changes(p.edits) }
 
+// Paths lists every file and folder that the plan changes.
+func (p *Plan) Paths() []string { return pathsOf(p.edits) }
+
+// Repositories lists the nested repositories in which the plan changes something.
+func (p *Plan) Repositories() []string { return repositoriesOf(p.State.root, p.edits) }
+
 // RestoreOptions adjust a plan.
 type RestoreOptions struct {
 	// Paths limit a restore. They are literal, and relative to the workspace.
 	Paths []string
+	// Exact limits a restore to just the Paths, even if there are none. A folder among them does not stand for what it holds.
+	Exact bool
 	// LeftOut are further paths that the target lacks only because they were skipped.
 	LeftOut []string
 	// Foreign marks a snapshot from elsewhere, whose files get no setuid or setgid bit.
 	Foreign bool
+}
+
+// scope returns a test for the paths that a restore is about.
+func (o RestoreOptions) scope() func(path string) bool {
+	chosen := setOf(o.Paths)
+	if o.Exact {
+		return func(path string) bool { return chosen[path] }
+	}
+	return func(path string) bool { return len(chosen) == 0 || chosen[""] || covers(chosen, path) }
 }
 
 // PlanRestore plans to make the workspace equal to a snapshot.
@@ -55,18 +82,57 @@ func (s *State) PlanRestore(ctx context.Context, target Snapshot, o RestoreOptio
 	if err != nil {
 		return nil, err
 	}
-	for _, path := range o.Paths {
-		if n, err := lookup(snap, path); err != nil {
-			return nil, err
-		} else if n.absent() && s.at(path).absent() {
-			return nil, &NotFoundError{Path: path}
+	p := &Plan{State: s, target: snap, options: o}
+	limit := within
+	if o.Exact {
+		limit = exactly
+	} else if err := p.checkPathsExist(); err != nil {
+		return nil, err
+	}
+	return p, p.settle(ctx, func() (edits []edit, rulesDiffer bool, err error) {
+		edits, err = compare(p.State, snap)
+		return limit(edits, o.Paths), slices.ContainsFunc(edits, editsRules), err
+	})
+}
+
+func (p *Plan) checkPathsExist() error {
+	for _, path := range p.options.Paths {
+		if n, err := lookup(p.target, path); err != nil {
+			return err
+		} else if n.absent() && p.State.at(path).absent() {
+			wasLeftOut, err := p.wasLeftOut()
+			return cmp.Or(err, error(&NotFoundError{Path: path, LeftOut: wasLeftOut(path)}))
 		}
 	}
-	p := &Plan{State: s, target: snap}
-	return p, p.settle(ctx, o, func() (edits []edit, rulesDiffer bool, err error) {
-		edits, err = compare(p.State, snap)
-		return within(edits, o.Paths), slices.ContainsFunc(edits, editsRules), err
-	})
+	return nil
+}
+
+// wasLeftOut returns a test for the paths that the target lacks although they were there.
+func (p *Plan) wasLeftOut() (func(path string) bool, error) {
+	recorded, err := p.target.leftOut(GapRepository)
+	later := setOf(p.options.LeftOut)
+	return func(path string) bool { return recorded(path) || covers(later, path) }, err
+}
+
+func (p *Plan) editAt(path string) (edit, bool) {
+	if i, found := p.placeOf(path); found {
+		return p.edits[i], true
+	}
+	return edit{}, false
+}
+
+func (p *Plan) placeOf(path string) (int, bool) {
+	return slices.BinarySearchFunc(p.edits, path, func(e edit, path string) int { return comparePaths(e.path, path) })
+}
+
+func (p *Plan) writesTo(path string) bool {
+	e, _ := p.editAt(path)
+	return e.writes()
+}
+
+func (p *Plan) addEdit(e edit) {
+	i, _ := p.placeOf(e.path)
+	p.edits = slices.Insert(p.edits, i, e)
 }
 
 func editsRules(e edit) bool { return scan.Base(e.path) == scan.RuleFile }
@@ -78,36 +144,34 @@ const (
 )
 
 // settle works out the edits until nothing unsaved is in their way, then checks that they can be made.
-func (p *Plan) settle(ctx context.Context, o RestoreOptions, wanted func() (edits []edit, rulesDiffer bool, err error)) error {
+func (p *Plan) settle(ctx context.Context, wanted func() (edits []edit, rulesDiffer bool, err error)) error {
 	private := setOf(p.State.repo.cfg.Private)
 	pins := map[string]scan.Pin{}
-	for range 4 {
+	for range 5 {
 		edits, rulesDiffer, err := wanted()
 		if err != nil {
 			return err
 		}
-		for i := range edits {
-			if to := &edits[i].to; o.Foreign && to.isLeaf() {
-				to.mode &^= 0o6000
-			}
-		}
-		p.edits = slices.DeleteFunc(edits, func(e edit) bool { return covers(private, e.path) || e.from.same(e.to) })
+		p.Kept, p.NotRestored = nil, nil
+		p.edits = slices.DeleteFunc(edits, func(e edit) bool { return covers(private, e.path) })
+		p.spareOtherHistories()
 		if err := p.spareGitFolders(ctx); err != nil {
 			return err
 		}
-		first, err := p.pinObstacles(pins)
+		sideFiles, err := p.keepDatabasesTogether()
+		if err != nil {
+			return err
+		}
+		p.dropNeedlessEdits()
+		first, err := p.pinObstacles(pins, sideFiles)
 		if err != nil {
 			return err
 		}
 		if first == "" {
-			if err := p.spareLeftOut(ctx, setOf(o.LeftOut), rulesDiffer); err != nil {
-				return err
-			}
-			p.spareOccupiedFolders()
-			p.scanned = p.State.root
-			return errors.Join(p.checkAccess(), p.verifyTarget(ctx))
+			return p.finish(ctx, rulesDiffer)
 		}
-		state, err := p.State.rescan(ctx, scan.Options{Pins: pins, Dirty: map[string]bool{}, MaxFiles: maxPinnedFiles, MaxBytes: maxPinnedBytes})
+		p.State.pins = pins
+		state, err := p.State.rescan(ctx, scan.Options{Dirty: map[string]bool{}, MaxFiles: maxPinnedFiles, MaxBytes: maxPinnedBytes})
 		if _, tooMuch := errors.AsType[*LimitError](err); tooMuch {
 			return &RefusedError{Path: first, Reason: "is in the way, and holds too many left-out files to keep"}
 		} else if err != nil {
@@ -118,14 +182,36 @@ func (p *Plan) settle(ctx context.Context, o RestoreOptions, wanted func() (edit
 	return ErrChanged
 }
 
+// dropNeedlessEdits takes the setuid and setgid bits from a foreign target, and then drops the edits that change nothing.
+func (p *Plan) dropNeedlessEdits() {
+	for i := range p.edits {
+		if to := &p.edits[i].to; p.options.Foreign && to.isLeaf() {
+			to.mode &^= 0o6000
+		}
+	}
+	p.edits = slices.DeleteFunc(p.edits, func(e edit) bool { return e.from.same(e.to) })
+}
+
+// finish drops the edits that must not be made, and checks that the others can be.
+func (p *Plan) finish(ctx context.Context, rulesDiffer bool) error {
+	if err := p.spareLeftOut(ctx, rulesDiffer); err != nil {
+		return err
+	}
+	if err := p.spareOpenFiles(); err != nil {
+		return err
+	}
+	p.spareOccupiedFolders()
+	p.scanned = p.State.root
+	return errors.Join(p.checkAccess(), p.verifyTarget(ctx))
+}
+
 // pinObstacles looks at what stands where the edits put something. What a rule
 // leaves out gets a pin, and the first such path is returned; what cannot be
-// saved at all is refused.
-func (p *Plan) pinObstacles(pins map[string]scan.Pin) (first string, err error) {
-	unsaved := map[string]scan.State{}
-	eachLeftOut(p.State.root, func(path string, e *scan.Entry) { unsaved[path] = e.State })
+// saved at all is refused. The given side files of databases count as in the way too.
+func (p *Plan) pinObstacles(pins map[string]scan.Pin, sideFiles []string) (first string, err error) {
+	unsaved := p.State.unsaved()
 	pinnable := func(path string, state scan.State) bool {
-		if state != scan.Ignored && state != scan.Held && err == nil {
+		if !state.Optional() && err == nil {
 			err = &RefusedError{Path: path, Reason: "is in the way and cannot be kept (" + reasonFor(state) + ")"}
 		}
 		return err == nil
@@ -154,101 +240,15 @@ func (p *Plan) pinObstacles(pins map[string]scan.Pin) (first string, err error) 
 			}
 		}
 	}
-	return first, p.checkPipes(unsaved)
+	for _, path := range sideFiles {
+		if pinnable(path, unsaved[path]) {
+			pins[path], first = scan.PinPath, cmp.Or(first, path)
+		}
+	}
+	return first, err
 }
 
-// checkPipes refuses where git would open a pipe for its settings, and wait for ever.
-func (p *Plan) checkPipes(unsaved map[string]scan.State) error {
-	for path, state := range unsaved {
-		if state == scan.Special && scan.Base(path) == ".gitattributes" &&
-			slices.ContainsFunc(p.edits, func(e edit) bool { return scan.Within(e.path, scan.Parent(path)) }) {
-			return &RefusedError{Path: path, Reason: "is a special file, which git would wait on"}
-		}
-	}
-	return nil
-}
-
-// spareLeftOut drops the deletions of paths that the target lacks only because
-// it left them out, or would have.
-func (p *Plan) spareLeftOut(ctx context.Context, skipped map[string]bool, rulesDiffer bool) error {
-	// Where a file is wanted, the folder in its place must go whole.
-	replaced := map[string]bool{}
-	var deletions []edit
-	for _, e := range p.edits {
-		if e.from.isFolder() && e.to.isLeaf() {
-			replaced[e.path] = true
-		} else if e.to.absent() && !covers(replaced, e.path) {
-			deletions = append(deletions, e)
-		}
-	}
-	if len(deletions) == 0 {
-		return nil
-	}
-	wasLeftOut, err := p.target.leftOut()
-	if err != nil {
-		return err
-	}
-	spared := map[string]bool{}
-	var questions []scan.Question
-	for _, e := range deletions {
-		if wasLeftOut(e.path) || covers(skipped, e.path) {
-			spared[e.path] = true
-		} else if !e.from.tracked {
-			questions = append(questions, scan.Question{Path: e.path, Folder: e.from.isFolder()})
-		}
-	}
-	_, hiddenRules := p.target.meta[hiddenRulesFile]
-	if rulesDiffer || hiddenRules || p.target.meta[excludeFile] != gitexec.Hash(gitexec.Blob, p.State.exclude) {
-		ignored, err := p.target.ignores(ctx, questions)
-		if err != nil {
-			return err
-		}
-		for i, yes := range ignored {
-			spared[questions[i].Path] = yes
-		}
-	}
-	p.edits = slices.DeleteFunc(p.edits, func(e edit) bool {
-		if spared[e.path] && !spared[scan.Parent(e.path)] {
-			p.Kept = append(p.Kept, Kept{Path: e.path})
-		}
-		return spared[e.path]
-	})
-	return nil
-}
-
-// ignores applies the rules as they were when the snapshot was taken.
-func (s *snapshot) ignores(ctx context.Context, questions []scan.Question) ([]bool, error) {
-	exclude, err := s.metaFile(excludeFile)
-	if err != nil || len(questions) == 0 {
-		return nil, err
-	}
-	m, err := s.repo.newMirror(ctx, exclude, s.rulesOf)
-	if err != nil {
-		return nil, err
-	}
-	defer m.close()
-	return m.ignored(questions)
-}
-
-// spareOccupiedFolders drops the deletion of each folder in which something stays.
-func (p *Plan) spareOccupiedFolders() {
-	going := map[string]bool{}
-	for _, e := range slices.Backward(p.edits) {
-		if !e.to.absent() {
-			continue
-		}
-		going[e.path] = true
-		for entry := range e.from.folder.Entries() {
-			path := scan.Join(e.path, entry.Name)
-			if going[e.path] = going[e.path] && going[path]; entry.Name == ".git" {
-				p.Kept = append(p.Kept, Kept{Path: path, Repository: true})
-			}
-		}
-	}
-	p.edits = slices.DeleteFunc(p.edits, func(e edit) bool { return e.to.absent() && !going[e.path] })
-}
-
-// verifyTarget reads what is to be written, because git deletes a file before it finds its replacement damaged.
+// verifyTarget reads what is to be written, so that damage to the store is found before anything is touched.
 func (p *Plan) verifyTarget(ctx context.Context) error {
 	return p.verify(ctx, func(e edit) (gitexec.ID, bool) {
 		_, merged := p.merged[e.to.id]

@@ -5,31 +5,97 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"cairn/excludes"
+	"cairn/gitexec"
+	"cairn/internal/builtin"
+	"cairn/internal/include"
+	"cairn/internal/scan"
 )
 
-// Rules returns the ignore rules besides the workspace's .gitignore files. It needs no lock.
-func (r *Repo) Rules() (excludes.Rules, error) { return r.loadRules() }
+// policy is all that decides what is saved, besides the workspace's .gitignore files.
+type policy struct {
+	// exclude is the text of the repository's info/exclude. Its first builtins lines are built-in rules.
+	exclude  []byte
+	builtins int
+	include  []include.Pattern
+	// digest changes whenever a path's state might.
+	digest string
+}
 
-// refreshExclude brings the repository's info/exclude up to date, and returns
-// its text. Rules that cannot be read must not stop the restore that would mend
-// them, so the last ones then stay in force.
-func (r *Repo) refreshExclude() ([]byte, error) {
-	file := filepath.Join(r.git.Dir, "info", "exclude")
-	last, _ := os.ReadFile(file) // a new repository has none
-	rules, err := r.Rules()
-	if err != nil && len(last) > 0 {
-		r.warnf("%v; the rules of the last save stay in force", err)
-		return last, nil
-	} else if err != nil {
+// Rules returns the ignore rules besides the workspace's .gitignore files. It needs no lock.
+func (r *Repo) Rules() (excludes.Rules, error) {
+	included, err := include.Load(r.cfg.IncludeFiles...)
+	if err != nil {
 		return nil, err
 	}
-	text := rules.Text()
-	if !bytes.Equal(last, text) {
-		if err := os.WriteFile(file, text, 0o600); err != nil {
-			return nil, fmt.Errorf("cannot write the ignore rules: %w", err)
+	return r.rulesWithout(included.Groups)
+}
+
+func (r *Repo) rulesWithout(lifted []builtin.Group) (excludes.Rules, error) {
+	rules, err := r.loadRules()
+	for _, group := range lifted {
+		rules = slices.DeleteFunc(rules, func(rule excludes.Rule) bool { return rule.Group == group.Title() })
+	}
+	return rules, err
+}
+
+// refreshPolicy reads the policy, and brings the repository's info/exclude up to
+// date. Rules that cannot be read must not stop the restore that would mend them,
+// so the last ones then stay in force.
+func (r *Repo) refreshPolicy() (policy, error) {
+	included, err := include.Load(r.cfg.IncludeFiles...)
+	if err != nil {
+		return policy{}, err
+	}
+	p := policy{include: included.Patterns}
+	for _, rule := range builtin.Rules() {
+		if !slices.Contains(included.Groups, rule.Group) {
+			p.builtins++
 		}
 	}
-	return text, nil
+	file := filepath.Join(r.git.Dir, "info", "exclude")
+	last, _ := os.ReadFile(file) // a new repository has none
+	rules, err := r.rulesWithout(included.Groups)
+	switch p.exclude = rules.Text(); {
+	case err != nil && len(last) == 0:
+		return policy{}, err
+	case err != nil:
+		r.warnf("%v; the rules of the last save stay in force", err)
+		p.exclude = last
+	case !bytes.Equal(last, p.exclude):
+		if err := os.WriteFile(file, p.exclude, 0o600); err != nil {
+			return policy{}, fmt.Errorf("cannot write the ignore rules: %w", err)
+		}
+	}
+	p.digest = gitexec.Hash(gitexec.Blob, fmt.Appendf(nil, "%d %q %q %d %s", r.cfg.MaxFileSize, r.cfg.Private, p.include, len(builtin.Rules()), p.exclude)).String()
+	return p, nil
+}
+
+// answer translates git's verdict on a path for the scan.
+func (p *policy) answer(m gitexec.Match) scan.Answer {
+	answer := scan.Answer{Ignored: m.Ignored()}
+	if answer.Ignored && m.Line <= p.builtins && filepath.Base(m.Source) != scan.RuleFile {
+		answer.Rule = builtin.IDOf(m.Pattern)
+	}
+	return answer
+}
+
+// encodeInclude returns the patterns as a checkpoint holds them, each ending in a NUL.
+func (p *policy) encodeInclude() (text []byte) {
+	for _, pattern := range p.include {
+		text = append(append(text, pattern...), 0)
+	}
+	return text
+}
+
+func decodeInclude(text []byte) (patterns []include.Pattern) {
+	for pattern := range strings.SplitSeq(string(text), "\x00") {
+		if pattern != "" {
+			patterns = append(patterns, include.Pattern(pattern))
+		}
+	}
+	return patterns
 }

@@ -91,8 +91,15 @@ func (r *Repo) Close() {
 	}
 }
 
-// Recover puts back the nested repositories that a killed process left aside.
-func (r *Repo) Recover() error { return nested.Recover(r.inStore("nested.journal")) }
+// Recover puts back the nested repositories that a killed process left aside, and
+// the files that other programs wrote while a killed restore was replacing them.
+func (r *Repo) Recover() error {
+	err := nested.Recover(r.inStore("nested.journal"))
+	if r.cfg.Workspace == "" {
+		return err
+	}
+	return errors.Join(err, r.recoverSwap())
+}
 
 func (r *Repo) inStore(elements ...string) string {
 	return filepath.Join(append([]string{r.cfg.Store}, elements...)...)

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"cairn/gitexec"
 	"cairn/internal/scan"
@@ -30,17 +29,17 @@ func (s *State) PlanRevert(ctx context.Context, before, after Snapshot, o Restor
 		return nil, err
 	}
 	// A file that the step merely began to leave out was not deleted by it.
-	leftOut, err := base.leftOut()
+	leftOut, err := base.leftOut(gapVanished)
 	if err != nil {
 		return nil, err
 	}
-	step = slices.DeleteFunc(step, func(e edit) bool { return leftOut(e.path) })
+	step = slices.DeleteFunc(s.withoutOtherHistories(step), func(e edit) bool { return leftOut(e.path) })
 	sc, err := r.newScratch()
 	if err != nil {
 		return nil, err
 	}
 	defer sc.remove()
-	p := &Plan{State: s, target: theirs, merged: map[gitexec.ID][]byte{}, moved: map[gitexec.ID]bool{}}
+	p := &Plan{State: s, target: theirs, options: o, isRevert: true, merged: map[gitexec.ID][]byte{}, moved: map[gitexec.ID]bool{}}
 	m := &merge{ctx: ctx, plan: p, scratch: sc, base: base, theirs: theirs}
 	if m.movedBack, err = renamesIn(ctx, base, func() (*Diff, error) { return r.Diff(ctx, after, before, nil) }); err != nil {
 		return nil, err
@@ -54,7 +53,7 @@ func (s *State) PlanRevert(ctx context.Context, before, after Snapshot, o Restor
 		eachLeftOut(s.root, func(path string, _ *scan.Entry) { unsaved[path] = true })
 		maps.DeleteFunc(m.movedSince, func(old, _ string) bool { return covers(unsaved, old) })
 	}
-	return p, p.settle(ctx, o, func() ([]edit, bool, error) {
+	return p, p.settle(ctx, func() ([]edit, bool, error) {
 		edits, err := m.run(step)
 		return edits, true, err // the rules may have changed in the step, or since
 	})
@@ -141,7 +140,7 @@ func (m *merge) run(step []edit) ([]edit, error) {
 	for path, n := range m.want {
 		edits = append(edits, edit{path, m.ours(path), n})
 	}
-	slices.SortFunc(edits, func(a, b edit) int { return slices.Compare(strings.Split(a.path, "/"), strings.Split(b.path, "/")) })
+	slices.SortFunc(edits, func(a, b edit) int { return comparePaths(a.path, b.path) })
 	return edits, nil
 }
 

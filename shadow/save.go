@@ -25,11 +25,12 @@ type SaveOptions struct {
 	Since Snapshot
 }
 
-// Save stores the state, and returns once it is on disk. A file that changed
-// after the scan is stored as it is now, and the state follows.
+// Save stores the state, and returns once it is on disk. A file that changed or
+// moved after the scan is stored as it is now, and the state follows.
 func (s *State) Save(ctx context.Context, o SaveOptions) (Snapshot, []Change, error) {
 	r := s.repo
-	edits, _ := compare(s.storedView(), s) // states have no object to read
+	plan := func() ([]edit, error) { return compare(s.storedView(), s) }
+	edits, _ := plan() // states have no object to read
 	ref := filepath.Join(r.git.Dir, filepath.FromSlash(o.Ref))
 	written := []string{r.git.PackDir(), ref, filepath.Dir(ref)}
 	if _, err := os.Stat(filepath.Dir(ref)); err != nil {
@@ -44,10 +45,8 @@ func (s *State) Save(ctx context.Context, o SaveOptions) (Snapshot, []Change, er
 	var id gitexec.ID
 	nextCache := r.draftCache(s.root) // on the core that git leaves idle
 	err := r.aside(s.root, edits, func() error {
-		return s.store(ctx, r.git, edits, func(im *gitexec.Import) (err error) {
-			if s.root != nextCache.root { // a file changed while it was stored
-				edits, _ = compare(s.storedView(), s)
-			}
+		return s.store(ctx, r.git, edits, plan, func(im *gitexec.Import, final []edit) (err error) {
+			edits = final
 			id, err = s.commit(im, o, edits)
 			return err
 		})
@@ -67,7 +66,7 @@ func (s *State) Save(ctx context.Context, o SaveOptions) (Snapshot, []Change, er
 			edits, _ = compare(since, s)
 		}
 	}
-	step := changesWithMoves(edits)
+	step := changesWithMoves(s.withoutOtherHistories(edits))
 	s.rememberWith(nextCache, packs)
 	return Snapshot{ID: id, Content: s.Content()}, step, nil
 }
@@ -99,12 +98,18 @@ func (s *State) metaFiles() []gitexec.Change {
 		}
 	})
 	files := []gitexec.Change{
-		{Path: excludeFile, Mode: gitexec.ModeFile, Data: s.exclude},
+		{Path: excludeFile, Mode: gitexec.ModeFile, Data: s.policy.exclude},
 		{Path: layoutFile, Mode: gitexec.ModeFile, Data: s.layout().encode()},
 		{Path: leftOutFile, Mode: gitexec.ModeFile, Data: leftOut},
 	}
-	if hiddenRules != nil {
-		files = append(files, gitexec.Change{Path: hiddenRulesFile, Mode: gitexec.ModeFile, Data: hiddenRules})
+	for _, optional := range []gitexec.Change{
+		{Path: hiddenRulesFile, Mode: gitexec.ModeFile, Data: hiddenRules},
+		{Path: includeFile, Mode: gitexec.ModeFile, Data: s.policy.encodeInclude()},
+		{Path: gapsFile, Mode: gitexec.ModeFile, Data: s.encodeGaps()},
+	} {
+		if optional.Data != nil {
+			files = append(files, optional)
+		}
 	}
 	return files
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"cairn/gitexec"
@@ -22,6 +21,10 @@ const (
 	excludeFile = "exclude"
 	// hiddenRulesFile has each .gitignore that was itself left out: its folder, a NUL, its text, a NUL.
 	hiddenRulesFile = "hidden-rules"
+	// includeFile has the patterns that were included.
+	includeFile = "include"
+	// gapsFile says why paths were not saved, where no rule left them out.
+	gapsFile = "gaps"
 )
 
 func emptyTree() gitexec.ID { return gitexec.Hash(gitexec.Tree, nil) }
@@ -37,6 +40,7 @@ type snapshot struct {
 	emptyIn     map[string][]string
 	listings    map[string][]child
 	hiddenRules map[string][]byte
+	knownGaps   map[string]GapKind
 }
 
 func (r *Repo) load(ctx context.Context, id gitexec.ID) (*snapshot, error) {
@@ -118,13 +122,6 @@ func (s *snapshot) metaFile(name string) ([]byte, error) {
 	}
 	data, err := s.repo.read(s.ctx, gitexec.Blob, id)
 	return data, damage("", err)
-}
-
-// leftOut returns a test for the paths that were there, but not saved, when the snapshot was taken.
-func (s *snapshot) leftOut() (func(path string) bool, error) {
-	text, err := s.metaFile(leftOutFile)
-	paths := setOf(strings.Split(string(text), "\x00"))
-	return func(path string) bool { return covers(paths, path) }, err
 }
 
 // covers reports whether the set has the path or one of its folders.

@@ -7,8 +7,8 @@ import (
 	"maps"
 	"slices"
 
-	"cairn/excludes"
 	"cairn/gitexec"
+	"cairn/internal/include"
 	"cairn/internal/scan"
 )
 
@@ -17,15 +17,20 @@ type State struct {
 	repo *Repo
 	root *scan.Folder
 	// stored is the last tree that is known to be in the repository.
-	stored  cache
-	exclude []byte
-	policy  string
-	token   string
-	holds   holds
+	stored cache
+	policy policy
+	token  string
+	holds  holds
+	// pins and excess hold for every further scan from this state.
+	pins   map[string]scan.Pin
+	excess scan.Excess
+	// trail follows the files that move from the start of the scan until they are stored.
+	trail *scan.Trail
 
 	// These follow from root, and are worked out when they are first needed.
 	knownContent Content
 	knownLayout  *layout
+	knownUnsaved map[string]scan.State
 	listings     map[string][]child
 }
 
@@ -62,6 +67,8 @@ type ScanOptions struct {
 	Thorough bool
 	// Reread names files whose content is read whatever their timestamps say.
 	Reread []string
+	// LeaveExcess leaves new paths out where they are too many to save, instead of failing with a [*LimitError].
+	LeaveExcess bool
 }
 
 // Scan finds what the workspace holds now. It writes no object.
@@ -77,7 +84,7 @@ func (r *Repo) Scan(ctx context.Context, o ScanOptions) (*State, error) {
 	if err != nil {
 		return nil, err
 	}
-	last := &State{repo: r, root: stored.root, stored: stored, policy: stored.policy, holds: held, knownContent: stored.content}
+	last := &State{repo: r, root: stored.root, stored: stored, policy: policy{digest: stored.policy}, holds: held, knownContent: stored.content}
 	options := scan.Options{Reread: setOf(o.Reread)}
 	// Without a cache every file looks new, so the bounds hold then for a first save only.
 	if stored.root != nil || len(stored.packs) == 0 {
@@ -97,7 +104,28 @@ func (r *Repo) Scan(ctx context.Context, o ScanOptions) (*State, error) {
 			}
 		}
 	}
-	return last.rescan(ctx, options)
+	for {
+		last.trail = scan.NewTrail()
+		options.Trail = last.trail
+		state, err := last.rescan(ctx, options)
+		limit, tooMuch := errors.AsType[*LimitError](err)
+		if !tooMuch || !o.LeaveExcess || last.excess.Everywhere {
+			return state, err
+		}
+		last.excess = widen(last.excess, limit.Largest[0].Path)
+	}
+}
+
+// widen leaves out what is new in one more top-level folder. Each attempt costs a
+// scan, so after a few it leaves out all that is new.
+func widen(excess scan.Excess, top string) scan.Excess {
+	const maxAttempts = 8
+	if excess.Tops == nil {
+		excess.Tops = map[string]bool{}
+	}
+	excess.Everywhere = excess.Tops[top] || len(excess.Tops) == maxAttempts
+	excess.Tops[top] = true
+	return excess
 }
 
 func digestOf(root *scan.Folder) (sum uint64) {
@@ -107,34 +135,66 @@ func digestOf(root *scan.Folder) (sum uint64) {
 	return sum
 }
 
-// rescan scans again, starting from this state's tree.
+// rescan scans again, starting from this state's tree. With o.Trail it follows the files that move meanwhile.
 func (s *State) rescan(ctx context.Context, o scan.Options) (*State, error) {
-	r := s.repo
-	exclude, err := r.refreshExclude()
+	current, err := s.repo.refreshPolicy()
 	if err != nil {
 		return nil, err
 	}
-	next := &State{repo: r, stored: s.stored, exclude: exclude, token: s.token, holds: s.holds}
-	next.policy = gitexec.Hash(gitexec.Blob, fmt.Appendf(nil, "%d %q %s", r.cfg.MaxFileSize, r.cfg.Private, next.exclude)).String()
-	judge := r.newJudge(ctx, next.exclude)
+	next := &State{repo: s.repo, stored: s.stored, policy: current, token: s.token, holds: s.holds, pins: s.pins, excess: s.excess, trail: s.trail}
+	o.NewRules = current.digest != s.policy.digest
+	judge := next.completeOptions(ctx, &o)
 	defer judge.close()
-	o.Root, o.Rules, o.Project, o.NewRules = r.cfg.Workspace, judge, r.project, next.policy != s.policy
-	o.MaxFileSize, o.Private, o.Progress = r.cfg.MaxFileSize, setOf(r.cfg.Private), r.progress("Reading files")
-	o.Held = setOf(slices.Collect(maps.Keys(s.holds.rules)))
 	next.root, err = scan.Scan(ctx, s.root, o)
-	if limit, ok := errors.AsType[*scan.LimitError](err); ok {
-		public := &LimitError{TooMany: limit.TooMany}
-		for _, u := range limit.Largest {
-			public.Largest = append(public.Largest, Usage(u))
-		}
-		return nil, public
-	} else if err != nil {
-		return nil, err
+	if err == nil && o.Trail != nil {
+		next.root, err = o.Trail.Follow(ctx, s.root, next.root, o)
+	}
+	if err != nil {
+		return nil, publicError(err)
 	}
 	if next.root == s.root && !o.NewRules {
 		next.knownContent, next.knownLayout = s.knownContent, s.knownLayout
 	}
 	return next, nil
+}
+
+// follow brings the state up to date with the files that have moved since its scan, and reads the given ones again.
+func (s *State) follow(ctx context.Context, reread []string) error {
+	o := scan.Options{Reread: setOf(reread)}
+	judge := s.completeOptions(ctx, &o)
+	defer judge.close()
+	root, err := s.trail.Follow(ctx, s.root, s.root, o)
+	if err == nil {
+		s.setRoot(root)
+	}
+	return err
+}
+
+func (s *State) setRoot(root *scan.Folder) {
+	s.root, s.knownContent, s.knownLayout, s.knownUnsaved, s.listings = root, "", nil, nil, nil
+}
+
+// completeOptions adds what holds for every scan of the state. The caller closes the judge.
+func (s *State) completeOptions(ctx context.Context, o *scan.Options) *judge {
+	r := s.repo
+	judge := r.newJudge(ctx, &s.policy)
+	o.Root, o.Rules, o.Project, o.Include = r.cfg.Workspace, judge, r.project, include.NewMatcher(s.policy.include)
+	o.MaxFileSize, o.Private, o.Progress = r.cfg.MaxFileSize, setOf(r.cfg.Private), r.progress("Reading files")
+	o.Held, o.Pins, o.Excess = setOf(slices.Collect(maps.Keys(s.holds.rules))), s.pins, s.excess
+	return judge
+}
+
+// publicError replaces the scan's own type of error, which callers cannot name.
+func publicError(err error) error {
+	limit, ok := errors.AsType[*scan.LimitError](err)
+	if !ok {
+		return err
+	}
+	public := &LimitError{TooMany: limit.TooMany}
+	for _, u := range limit.Largest {
+		public.Largest = append(public.Largest, Usage(u))
+	}
+	return public
 }
 
 func setOf(items []string) map[string]bool {
@@ -160,76 +220,11 @@ func contentOf(tree gitexec.ID, l *layout) Content {
 	return Content(gitexec.Hash(gitexec.Blob, append(tree[:], l.encode()...)).String())
 }
 
-// Folders lists the saved folders, the root as "".
+// Folders lists the folders in which a change can matter to a checkpoint, the root as "".
 func (s *State) Folders() []string {
 	var paths []string
 	for _, f := range s.root.All() {
 		paths = append(paths, f.Path)
 	}
 	return paths
-}
-
-// LeftOut lists the paths whose content does not matter to a checkpoint.
-func (s *State) LeftOut() []string {
-	var paths []string
-	eachLeftOut(s.root, func(path string, e *scan.Entry) {
-		if !e.State.Skipped() && e.Name != scan.RuleFile && path != excludes.File {
-			paths = append(paths, path)
-		}
-	})
-	return paths
-}
-
-// Skipped is a path that is not saved although no rule leaves it out.
-type Skipped struct {
-	Path   string
-	Reason string
-}
-
-// Skipped lists those paths.
-func (s *State) Skipped() []Skipped {
-	var skipped []Skipped
-	eachLeftOut(s.root, func(path string, e *scan.Entry) {
-		if e.State.Skipped() {
-			skipped = append(skipped, Skipped{Path: path, Reason: reasonFor(e.State)})
-		}
-	})
-	return skipped
-}
-
-// eachLeftOut visits the entries at or beneath a folder that are not saved.
-func eachLeftOut(f *scan.Folder, visit func(path string, e *scan.Entry)) {
-	if f.LeavesOut() {
-		for e := range f.Entries() {
-			if e.State != scan.Saved {
-				visit(scan.Join(f.Path, e.Name), e)
-			}
-		}
-	}
-	for _, sub := range f.Subs {
-		eachLeftOut(sub, visit)
-	}
-}
-
-func reasonFor(state scan.State) string {
-	switch state {
-	case scan.Held:
-		return "uncovered by a restore; left out until the ignore rules are next edited"
-	case scan.TooLarge:
-		return "larger than max-file-size"
-	case scan.Unreadable:
-		return "unreadable"
-	case scan.Special:
-		return "special file (pipe, socket or device)"
-	case scan.Reserved:
-		return "git reserves this name"
-	case scan.Unstable:
-		return "kept shrinking while it was read"
-	case scan.Repository:
-		return "a git repository"
-	case scan.Private:
-		return "cairn's own folder"
-	default:
-		return "ignored"
-	}
 }

@@ -21,6 +21,8 @@ type node struct {
 	stat   *scan.Stat
 	// tracked is set for a path that a rule matches but a repository tracks.
 	tracked bool
+	// database is set for a database with a side file, and for that side file.
+	database bool
 }
 
 func (n node) absent() bool   { return n.mode == 0 }
@@ -62,9 +64,9 @@ func (s *State) children(path string, folder node) ([]child, error) {
 		if e.State != scan.Saved {
 			continue
 		}
-		n := node{mode: e.Stat.Mode.Type(), tracked: e.KeptAsTracked()}
+		n := node{mode: e.Stat.Mode.Type(), tracked: e.KeptAsTracked(), database: e.OfDatabase()}
 		if n.isFolder() {
-			if n.folder = folder.folder.Sub(e.Name); n.folder == nil || s.onlyLeadsToPrivate(n.folder) {
+			if n.folder = folder.folder.Sub(e.Name); n.folder == nil || s.hidesFolder(n.folder) {
 				continue
 			}
 			n.mode, n.id = n.mode|n.folder.Stat.Mode.Perm(), n.folder.Tree
@@ -106,6 +108,15 @@ func lookup(v view, path string) (node, error) {
 	return n, nil
 }
 
+// listFolder lists a view's folder by name. A path that is no folder there has no entries.
+func listFolder(v view, path string) ([]child, error) {
+	folder, err := lookup(v, path)
+	if err != nil || !folder.isFolder() {
+		return nil, err
+	}
+	return v.children(path, folder)
+}
+
 // viewOf returns a view of a snapshot. That of the last save needs no git.
 func (s *State) viewOf(ctx context.Context, snap Snapshot) (view, error) {
 	if s.stored.root != nil && snap.Content == s.stored.content {
@@ -125,6 +136,14 @@ func (s *State) storedView() *State {
 type edit struct {
 	path     string
 	from, to node
+}
+
+func pathsOf(edits []edit) []string {
+	paths := make([]string, len(edits))
+	for i, e := range edits {
+		paths[i] = e.path
+	}
+	return paths
 }
 
 // compare lists the edits from a to b, each folder before what it holds. It
@@ -183,21 +202,43 @@ func (c *comparison) folders(path string, x, y node) (err error) {
 	return nil
 }
 
+// comparePaths orders paths as edits are ordered: by name, and each folder just before what it holds.
+func comparePaths(a, b string) int {
+	return slices.Compare(strings.Split(a, "/"), strings.Split(b, "/"))
+}
+
 // within keeps the edits at or beneath the paths, and the folders that they
 // need. No paths means all.
 func within(edits []edit, paths []string) []edit {
 	if len(paths) == 0 || slices.Contains(paths, "") {
 		return edits
 	}
-	chosen, needed := setOf(paths), map[string]bool{}
+	chosen := setOf(paths)
+	return keepEdits(edits, func(path string) bool { return covers(chosen, path) })
+}
+
+// exactly keeps the edits at the paths, and those that they need: the folders above
+// them, and the removal of all that a folder holds where a file takes its place.
+func exactly(edits []edit, paths []string) []edit {
+	chosen, replaced := setOf(paths), map[string]bool{}
 	for _, e := range edits {
-		if !e.to.absent() && covers(chosen, e.path) {
+		if chosen[e.path] && e.from.isFolder() && e.to.isLeaf() {
+			replaced[e.path] = true
+		}
+	}
+	return keepEdits(edits, func(path string) bool { return chosen[path] || covers(replaced, path) })
+}
+
+func keepEdits(edits []edit, chosen func(path string) bool) []edit {
+	needed := map[string]bool{}
+	for _, e := range edits {
+		if !e.to.absent() && chosen(e.path) {
 			for folder := scan.Parent(e.path); !needed[folder]; folder = scan.Parent(folder) {
 				needed[folder] = true
 			}
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(edits), func(e edit) bool {
-		return !covers(chosen, e.path) && (!needed[e.path] || e.from.isFolder())
+		return !chosen(e.path) && (!needed[e.path] || e.from.isFolder())
 	})
 }

@@ -25,6 +25,15 @@ const (
 // Groups lists every group.
 func Groups() []Group { return []Group{Build, Media, Caches, Secrets, Archives, Databases} }
 
+// GroupNames lists every group for a message.
+func GroupNames() string {
+	var names []string
+	for _, group := range Groups() {
+		names = append(names, string(group))
+	}
+	return strings.Join(names, ", ")
+}
+
 // Title describes the group in a few words.
 func (g Group) Title() string {
 	switch g {
@@ -81,6 +90,11 @@ var table = sync.OnceValue(func() []Rule {
 		"*.png", "*.jpg", "*.jpeg", "*.gif", "*.bmp", "*.ico", "*.webp", "*.avif", "*.heic", "*.tif", "*.tiff",
 		"*.mp4", "*.m4v", "*.mov", "*.avi", "*.mkv", "*.webm", "*.wmv", "*.mpg", "*.mpeg",
 		"*.mp3", "*.m4a", "*.wav", "*.flac", "*.ogg", "*.opus", "*.aac")
+	for _, database := range []string{"*.db", "*.sqlite", "*.sqlite3"} {
+		add(Databases, Precious, database, database+"-journal", database+"-wal", database+"-shm")
+	}
+	add(Databases, Precious, "*.rdb")
+	add(Databases, Generated, "*.log")
 	add(Caches, Disposable,
 		".cache/", ".tmp/", "__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".parcel-cache/",
 		".turbo/", ".sass-cache/", ".zig-cache/", ".ipynb_checkpoints/", ".eslintcache",
@@ -93,30 +107,57 @@ var table = sync.OnceValue(func() []Rule {
 	add(Archives, Precious, "*.zip", "*.tar", "*.gz", "*.tgz", "*.bz2", "*.xz", "*.zst", "*.7z", "*.rar", "*.iso", "*.dmg")
 	add(Archives, Generated, "*.deb", "*.rpm", "*.msi", "*.apk", "*.jar", "*.war", "*.whl", "*.exe", "*.dll", "*.so", "*.dylib", "*.a")
 	add(Archives, Disposable, "*.o", "*.class", "*.pyc", "*.pyo")
-	for _, database := range []string{"*.db", "*.sqlite", "*.sqlite3"} {
-		add(Databases, Precious, database, database+"-journal", database+"-wal", database+"-shm")
-	}
-	add(Databases, Precious, "*.rdb")
-	add(Databases, Generated, "*.log")
 	return rules
 })
+
+// ID is a rule's number, which is small enough to cache for every path. Zero stands for no rule.
+type ID uint8
+
+// IDOf returns the number of the rule with this pattern.
+func IDOf(pattern string) ID {
+	return ID(slices.IndexFunc(Rules(), func(rule Rule) bool { return rule.Pattern == pattern }) + 1)
+}
+
+// Rule returns the rule with this number, if there is one.
+func (id ID) Rule() (Rule, bool) {
+	if id == 0 || int(id) > len(Rules()) {
+		return Rule{}, false
+	}
+	return Rules()[id-1], true
+}
 
 // Resembling returns the rule that a path's name fits, whichever rule decides
 // for the path. It serves to describe and rank paths; git alone says what is ignored.
 func Resembling(slashed string, folder bool) (Rule, bool) {
 	name := path.Base(slashed)
-	if name == "Thumbs.db" { // It would otherwise pass for a database.
-		return Rule{name, Caches, Disposable}, true
-	}
-	for _, rule := range slices.Backward(Rules()) {
-		pattern, exception := strings.CutPrefix(rule.Pattern, "!")
-		pattern, foldersOnly := strings.CutSuffix(pattern, "/")
-		if fits, _ := path.Match(strings.TrimPrefix(pattern, "/"), name); fits && (folder || !foldersOnly) {
-			return rule, !exception
+	best := -1
+	for _, key := range []string{name, "*" + path.Ext(name), ""} {
+		for _, i := range rulesByKey()[key] {
+			pattern, foldersOnly := strings.CutSuffix(strings.TrimLeft(Rules()[i].Pattern, "!/"), "/")
+			if fits, _ := path.Match(pattern, name); fits && (folder || !foldersOnly) {
+				best = max(best, i)
+			}
 		}
 	}
-	return Rule{}, false
+	if best < 0 || strings.HasPrefix(Rules()[best].Pattern, "!") {
+		return Rule{}, false
+	}
+	return Rules()[best], true
 }
+
+// rulesByKey spares trying every rule on every name. Its keys are whole names and
+// patterns such as "*.png". The few other patterns are listed under "".
+var rulesByKey = sync.OnceValue(func() map[string][]int {
+	index := map[string][]int{}
+	for i, rule := range Rules() {
+		key := strings.Trim(rule.Pattern, "!/")
+		if strings.Contains(key, "*") && key != "*"+path.Ext(key) {
+			key = ""
+		}
+		index[key] = append(index[key], i)
+	}
+	return index
+})
 
 // LooksSecret reports whether a file's name is one that usually holds credentials.
 // That includes some names that no rule leaves out, because harmless files have them too.

@@ -12,23 +12,25 @@ func (s *scanner) classify(f *Folder, earlier []Entry, in inherited) error {
 	if err := s.applyRules(f, earlier, in); err != nil {
 		return err
 	}
+	for i := range f.draft {
+		if e := &f.draft[i]; e.State == Saved {
+			e.State = s.decide(f, e, find(earlier, e.Name), in)
+		}
+	}
+	s.joinDatabases(f)
 	var pending []pendingFile
 	var added Usage
 	for i := range f.draft {
 		e := &f.draft[i]
-		was := find(earlier, e.Name)
-		if e.State == Saved {
-			e.State = s.decide(f, e, was, in)
-		}
 		if !e.watched() {
-			e.Stat, e.flags = Stat{Mode: e.Stat.Mode.Type()}, e.flags&^youngEntry
+			e.forgetMetadata()
 		}
 		if e.State != Saved || e.Stat.Mode.Type() == TypeFolder {
 			continue
 		}
+		was := find(earlier, e.Name)
 		known := was != nil && was.State == Saved
-		if known && was.Stat == e.Stat && was.flags&youngEntry == 0 && (s.Reread == nil || !s.Reread[Join(f.Path, e.Name)]) {
-			e.ID = was.ID
+		if known && s.keepsReading(f, e, was) {
 			continue
 		}
 		if e.Stat.Mode&hardLinked != 0 && (!known || was.Stat.Mode&hardLinked == 0) {
@@ -45,6 +47,30 @@ func (s *scanner) classify(f *Folder, earlier []Entry, in inherited) error {
 	return s.tally.add(f.Path, added, s.MaxFiles, s.MaxBytes)
 }
 
+// forgetMetadata keeps changes to an entry that is not read from looking like a change to its folder.
+func (e *Entry) forgetMetadata() {
+	kept := Stat{Mode: e.Stat.Mode.Type()}
+	if e.State == Saved {
+		kept.Inode = e.Stat.Inode // A folder that moves is recognised by it.
+	}
+	e.Stat, e.flags = kept, e.flags&^youngEntry
+}
+
+// keepsReading gives a file the content that an earlier scan read, if that still serves.
+func (s *scanner) keepsReading(f *Folder, e, was *Entry) bool {
+	switch {
+	case s.Reread != nil && s.Reread[Join(f.Path, e.Name)]:
+		return false
+	case was.Stat == e.Stat && was.flags&youngEntry == 0:
+	case s.namesOnly && was.Stat.Inode == e.Stat.Inode && was.Stat.Mode == e.Stat.Mode:
+		e.Stat, e.flags = was.Stat, e.flags|youngEntry
+	default:
+		return false
+	}
+	e.ID = was.ID
+	return true
+}
+
 // applyRules marks the entries that are never saved, and those that a rule matches.
 // git is asked only about new names, unless the rules changed.
 func (s *scanner) applyRules(f *Folder, earlier []Entry, in inherited) error {
@@ -54,12 +80,14 @@ func (s *scanner) applyRules(f *Folder, earlier []Entry, in inherited) error {
 		e := &f.draft[i]
 		path, was := Join(f.Path, e.Name), find(earlier, e.Name)
 		switch {
-		case e.Name == ".git" || e.Name == nested.Disabled:
+		case s.isRepository(f, e.Name):
 			e.State = Repository
 		case s.Private[path]:
 			e.State = Private
-		case !in.reask && was != nil && was.Stat.Mode.Type() == e.Stat.Mode.Type():
-			e.flags |= was.flags & matched
+		case in.searching && in.answer.Ignored:
+			e.takeAnswer(in.answer) // All that an ignored folder holds is ignored with it.
+		case !in.reask && was != nil && was.State != Repository && was.Stat.Mode.Type() == e.Stat.Mode.Type():
+			e.takeAnswer(was.answer())
 		default:
 			questions, asked = append(questions, Question{path, e.Stat.Mode.Type() == TypeFolder}), append(asked, e)
 		}
@@ -67,18 +95,29 @@ func (s *scanner) applyRules(f *Folder, earlier []Entry, in inherited) error {
 	if len(questions) == 0 {
 		return nil
 	}
-	ignored, err := s.Rules.Ignored(questions, in.piped)
-	for i, yes := range ignored {
-		if yes {
-			asked[i].flags |= matched
-		}
+	answers, err := s.Rules.Ignored(questions, in.piped)
+	for i, answer := range answers {
+		asked[i].takeAnswer(answer)
 	}
 	return err
 }
 
+func (e *Entry) answer() Answer {
+	if e.flags&matched == 0 {
+		return Answer{}
+	}
+	return Answer{Ignored: true, Rule: e.Rule}
+}
+
+func (e *Entry) takeAnswer(a Answer) {
+	if a.Ignored {
+		e.flags, e.Rule = e.flags|matched, a.Rule
+	}
+}
+
 func (s *scanner) decide(f *Folder, e, was *Entry, in inherited) State {
-	path := Join(f.Path, e.Name)
-	held := in.held || s.Held[path]
+	path, isFolder := Join(f.Path, e.Name), e.Stat.Mode.Type() == TypeFolder
+	held, pinned := in.held || s.Held[path], in.pinned || s.Pins[path] != 0
 	if held {
 		f.flags |= volatile
 	}
@@ -87,14 +126,28 @@ func (s *scanner) decide(f *Folder, e, was *Entry, in inherited) State {
 		switch {
 		case s.isTracked(f, path, was, in):
 			e.flags |= tracked
-		case in.pinned || s.Pins[path] != 0:
+		case s.Include.Includes(path, isFolder):
+		case pinned:
 			f.flags |= volatile
+		case isFolder && !ReservedName(e.Name) && s.Include.MayIncludeBeneath(path):
+			e.flags |= searched
+			return Saved
 		case e.flags&matched != 0:
 			return Ignored
 		default:
 			return Held
 		}
 	}
+	state, isNew := s.stateByKind(path, e), was == nil || was.State != Saved
+	if state == Saved && isNew && !pinned && s.Excess.covers(path, isFolder) {
+		f.flags |= volatile
+		return TooMuch
+	}
+	return state
+}
+
+// stateByKind returns the state of an entry that no rule leaves out.
+func (s *scanner) stateByKind(path string, e *Entry) State {
 	switch mode := e.Stat.Mode; {
 	case !savable(mode):
 		return Special

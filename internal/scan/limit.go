@@ -53,3 +53,20 @@ func (t *tally) add(folder string, u Usage, maxFiles, maxBytes int64) error {
 	})
 	return &LimitError{TooMany: tooMany, Largest: largest[:min(len(largest), 5)]}
 }
+
+// Excess says where new paths are left out, so that a scan can stay within its bounds.
+type Excess struct {
+	// Tops are top-level folders, with "" for the files in the root itself.
+	Tops       map[string]bool
+	Everywhere bool
+	// Except are new paths that are saved all the same.
+	Except map[string]bool
+}
+
+func (x Excess) covers(path string, folder bool) bool {
+	top, _, deeper := strings.Cut(path, "/")
+	if !deeper && !folder {
+		top = ""
+	}
+	return (x.Everywhere || x.Tops[top]) && !x.Except[path]
+}

@@ -35,7 +35,7 @@ func Read(path string, e Entry, maxSize int64, sink Sink) Entry {
 	}
 	var got Entry
 	for range attempts {
-		got = Entry{Name: e.Name, Stat: e.Stat, flags: e.flags}
+		got = Entry{Name: e.Name, Stat: e.Stat, flags: e.flags, Rule: e.Rule}
 		if steady := read(path, &got, maxSize, sink); steady {
 			return got
 		}

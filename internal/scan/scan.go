@@ -8,7 +8,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"cairn/internal/builtin"
 	"cairn/internal/dotgit"
+	"cairn/internal/include"
 )
 
 // Question asks whether a rule leaves a path out.
@@ -17,11 +19,17 @@ type Question struct {
 	Folder bool
 }
 
+// Answer says whether a rule leaves a path out, and which one if it is a built-in rule.
+type Answer struct {
+	Ignored bool
+	Rule    builtin.ID
+}
+
 // Rules answers the questions that are git's to decide. Calls may be concurrent.
 type Rules interface {
 	// Ignored answers each question. With piped set, a .gitignore on the way is
 	// a special file, which git must not open.
-	Ignored(questions []Question, piped bool) ([]bool, error)
+	Ignored(questions []Question, piped bool) ([]Answer, error)
 	// Tracked reports whether the repository at the folder repo tracks path, or
 	// anything beneath it. Both are relative to the workspace.
 	Tracked(repo, path string) (bool, error)
@@ -48,6 +56,12 @@ type Options struct {
 	// Private paths are never saved. Held ones are left out unless pinned or tracked.
 	Private, Held map[string]bool
 	Pins          map[string]Pin
+	// Include names what is saved whatever the rules say.
+	Include include.Matcher
+	// Excess names the new paths to leave out because they are too many to save.
+	Excess Excess
+	// Trail, if set, is told of each path that vanishes.
+	Trail *Trail
 	// Dirty, if not nil, promises that no other folder has changed.
 	Dirty map[string]bool
 	// Reread names files to read again whatever their metadata says.
@@ -56,6 +70,9 @@ type Options struct {
 	MaxFiles, MaxBytes int64
 	// Progress, if set, is told how many files have been read, from any goroutine.
 	Progress func(done, total int)
+
+	// namesOnly keeps the earlier reading of each file that is still in its place.
+	namesOnly bool
 }
 
 // Scan returns the workspace's tree. old is the tree of an earlier scan, or nil;
@@ -116,7 +133,10 @@ func (s *scanner) readPending() {
 	// Twice the cores, so that they have work while files come from a cold disk.
 	parallel(2*runtime.GOMAXPROCS(0), len(s.pending), func(i int) {
 		if p := s.pending[i]; s.ctx.Err() == nil {
-			*p.entry = Read(s.abs(Join(p.folder.Path, p.entry.Name)), *p.entry, s.MaxFileSize, nil)
+			path := Join(p.folder.Path, p.entry.Name)
+			if *p.entry = Read(s.abs(path), *p.entry, s.MaxFileSize, nil); p.entry.State == Gone {
+				s.Trail.Vanished(path, p.entry.Stat)
+			}
 			if s.Progress != nil {
 				s.Progress(int(done.Add(1)), len(s.pending))
 			}

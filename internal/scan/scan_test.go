@@ -24,11 +24,11 @@ type logRules struct {
 	asked []string
 }
 
-func (r *logRules) Ignored(questions []Question, _ bool) (answers []bool, _ error) {
+func (r *logRules) Ignored(questions []Question, _ bool) (answers []Answer, _ error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, q := range questions {
-		r.asked, answers = append(r.asked, q.Path), append(answers, strings.HasSuffix(q.Path, ".log"))
+		r.asked, answers = append(r.asked, q.Path), append(answers, Answer{Ignored: strings.HasSuffix(q.Path, ".log")})
 	}
 	return answers, nil
 }

@@ -16,6 +16,8 @@ func seal(f, old *Folder) *Folder {
 	for i, sub := range f.Subs {
 		f.Subs[i] = seal(sub, old.Sub(sub.Name()))
 	}
+	f.keepDatabasesWhole()
+	f.markIfHollow()
 	size := 0
 	for i := range f.draft {
 		size += entrySize + len(f.draft[i].Name) + 1
@@ -23,16 +25,16 @@ func seal(f, old *Folder) *Folder {
 	f.raw = make([]byte, 0, size)
 	for i := range f.draft {
 		e := &f.draft[i]
-		if e.State == Gone || e.State == Unreadable || e.State == Unstable || e.Stat.Mode&hardLinked != 0 {
+		if e.mustBeAskedAgain() {
 			f.flags |= volatile
 		}
 		if e.flags&youngEntry != 0 {
 			f.flags |= youngFolder
 		}
-		if e.State != Saved {
+		if e.State != Saved || e.flags&searched != 0 {
 			f.flags |= leavesOut
 		}
-		if e.State != Gone {
+		if e.State != Gone && (e.State == Saved || !f.Hollow()) {
 			f.raw = e.appendTo(f.raw)
 		}
 	}
@@ -42,6 +44,23 @@ func seal(f, old *Folder) *Folder {
 	}
 	f.Tree = f.treeID()
 	return f
+}
+
+// mustBeAskedAgain reports whether the entry's state can change while its folder's metadata does not.
+func (e *Entry) mustBeAskedAgain() bool {
+	switch e.State {
+	case Gone, Unreadable, Unstable, Busy, Worktree:
+		return true
+	}
+	couldNotBeSearched := e.flags&searched != 0 && e.State != Saved
+	return couldNotBeSearched || e.Stat.Mode&hardLinked != 0
+}
+
+func (f *Folder) markIfHollow() {
+	f.flags &^= hollow
+	if f.flags&searchedFolder != 0 && !slices.ContainsFunc(f.draft, func(e Entry) bool { return e.State == Saved && !f.Sub(e.Name).Hollow() }) {
+		f.flags |= hollow
+	}
 }
 
 // treeID returns the id that git gives the folder. Knowing it without git is
@@ -90,7 +109,7 @@ func (f *Folder) Amend(files map[string]Entry) *Folder {
 		draft := &Folder{Path: old.Path, header: old.header, draft: old.copyEntries()}
 		for i, e := range draft.draft {
 			if read, ok := files[Join(old.Path, e.Name)]; ok {
-				read.flags = e.flags | youngEntry
+				read.flags, read.Rule = e.flags|youngEntry, e.Rule
 				draft.draft[i] = read
 			}
 		}

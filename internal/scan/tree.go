@@ -15,6 +15,7 @@ import (
 	"unsafe"
 
 	"cairn/gitexec"
+	"cairn/internal/builtin"
 )
 
 // State says whether an entry belongs in a checkpoint, or why not.
@@ -24,19 +25,26 @@ type State uint8
 const (
 	Saved      State = iota
 	Ignored          // a rule leaves it out
-	Repository       // .git or .git_disabled
+	Repository       // the folder of a version control system, such as .git
+	Worktree         // another worktree of the project
 	Private          // cairn's own: the knowledge folder, or the store
 	Gone             // it vanished while it was read
+	TooMuch          // it is new, and more is new than one save may add
 	Held             // a restore uncovered it
 	TooLarge
 	Unreadable
 	Special  // a pipe, socket or device
 	Reserved // a name that git refuses
 	Unstable // it kept shrinking while it was read
+	Busy     // a database that kept changing while it was read
+	Partial  // another file of its database cannot be saved
 )
 
 // Skipped reports whether people must be told that the entry is not saved.
 func (s State) Skipped() bool { return s >= Held }
+
+// Optional reports whether the entry could be saved after all, if a [Pin] asked for it.
+func (s State) Optional() bool { return s == Ignored || s == Held || s == TooMuch }
 
 type entryFlags uint8
 
@@ -44,6 +52,8 @@ const (
 	matched    entryFlags = 1 << iota // a rule matches it
 	tracked                           // a repository tracks it; known only if it would be left out
 	youngEntry                        // its timestamps were too fresh to prove that it is unchanged
+	ofDatabase                        // it is a database with a side file, or that side file
+	searched                          // it is a left-out folder, entered only to look for included paths
 )
 
 // Entry is one name in a folder.
@@ -51,7 +61,9 @@ type Entry struct {
 	Name  string
 	State State
 	flags entryFlags
-	// Stat holds only the type for a subfolder, and for an entry that is never read.
+	// Rule is set if a built-in rule decides that the entry is ignored.
+	Rule builtin.ID
+	// Stat holds only the type and inode for a saved subfolder, and only the type for an entry that is never read.
 	Stat Stat
 	// ID names the content of a saved file or link.
 	ID gitexec.ID
@@ -60,15 +72,28 @@ type Entry struct {
 // KeptAsTracked reports whether the entry is saved only because a repository tracks it.
 func (e *Entry) KeptAsTracked() bool { return e.flags&tracked != 0 }
 
+// LeftOutAs returns the state that stands for a [Folder.Hollow] subfolder.
+func (e *Entry) LeftOutAs() State {
+	if e.flags&matched != 0 {
+		return Ignored
+	}
+	return Held
+}
+
+// OfDatabase reports whether the entry is a database with a side file, or that side file.
+func (e *Entry) OfDatabase() bool { return e.flags&ofDatabase != 0 }
+
 type folderFlags uint8
 
 const (
-	youngFolder folderFlags = 1 << iota // its listing must be repeated
-	hasMatched                          // what is tracked matters here
-	hasGit                              // it holds a .git
-	volatile                            // its state can change with no event and no new timestamp
-	leavesOut                           // not every entry is saved
-	youngIndex                          // what is tracked must be asked again
+	youngFolder    folderFlags = 1 << iota // its listing must be repeated
+	hasMatched                             // what is tracked matters here
+	hasGit                                 // it holds a .git
+	volatile                               // its state can change with no event and no new timestamp
+	leavesOut                              // not every entry is saved
+	youngIndex                             // what is tracked must be asked again
+	searchedFolder                         // its entry in its parent is marked as searched
+	hollow                                 // it is searched, and nothing included was found in it
 )
 
 // Folder is a saved folder.
@@ -99,6 +124,11 @@ func (f *Folder) HasRepository() bool { return f.flags&hasGit != 0 }
 
 // LeavesOut reports whether the folder has an entry that is not saved.
 func (f *Folder) LeavesOut() bool { return f.flags&leavesOut != 0 }
+
+// Hollow reports whether the folder is left out after all: it was searched for included
+// paths and has none. It is in the tree only so that the next scan need not list it
+// again, and has no entries but its subfolders. f may be nil.
+func (f *Folder) Hollow() bool { return f != nil && f.flags&hollow != 0 }
 
 // Find returns the saved folder at path, or nil.
 func (f *Folder) Find(path string) *Folder {
@@ -173,12 +203,12 @@ func (f *Folder) copyEntries() []Entry {
 	return entries
 }
 
-// An entry is stored as: name length, state, flags, stat, id, name, NUL. The NUL
+// An entry is stored as: name length, state, flags, rule, stat, id, name, NUL. The NUL
 // lets the name go to the kernel without a copy.
-const entrySize = 2 + 1 + 1 + statSize + len(gitexec.ID{})
+const entrySize = 2 + 1 + 1 + 1 + statSize + len(gitexec.ID{})
 
 func (e *Entry) appendTo(b []byte) []byte {
-	b = append(binary.LittleEndian.AppendUint16(b, uint16(len(e.Name))), byte(e.State), byte(e.flags))
+	b = append(binary.LittleEndian.AppendUint16(b, uint16(len(e.Name))), byte(e.State), byte(e.flags), byte(e.Rule))
 	return append(append(append(e.Stat.appendTo(b), e.ID[:]...), e.Name...), 0)
 }
 
@@ -186,8 +216,8 @@ func (e *Entry) appendTo(b []byte) []byte {
 func (e *Entry) decode(b []byte) []byte {
 	if len(b) > entrySize {
 		if end := entrySize + int(binary.LittleEndian.Uint16(b)); end < len(b) && b[end] == 0 {
-			e.State, e.flags = State(b[2]), entryFlags(b[3])
-			e.Stat, e.ID = decodeStat(b[4:]), gitexec.ID(b[4+statSize:])
+			e.State, e.flags, e.Rule = State(b[2]), entryFlags(b[3]), builtin.ID(b[4])
+			e.Stat, e.ID = decodeStat(b[5:]), gitexec.ID(b[5+statSize:])
 			e.Name = unsafe.String(&b[entrySize], end-entrySize) // raw is never written to
 			return b[end+1:]
 		}

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"encoding/binary"
+	"errors"
 	"slices"
 	"sync"
 )
@@ -17,6 +18,10 @@ type inherited struct {
 	held    bool     // everything is held
 	piped   bool     // a rule file is a special file
 	repos   []string // the folders of the repositories that it lies in
+	// searching is set in a left-out folder that is entered only to look for included
+	// paths, and answer is then what the rules say of that folder.
+	searching bool
+	answer    Answer
 }
 
 // visit returns the folder as it is now: old itself, or a draft that seal completes.
@@ -24,6 +29,12 @@ func (s *scanner) visit(old *Folder, path string, in inherited) (*Folder, error)
 	in.pinned = in.pinned || s.Pins[path] == PinBeneath
 	in.held = in.held || s.Held[path]
 	f := &Folder{Path: path}
+	if in.searching {
+		f.flags |= searchedFolder
+	}
+	if old != nil && old.flags&searchedFolder != f.flags {
+		in.reask = true // It was searched and is now saved, or the other way round.
+	}
 	switch {
 	case s.ctx.Err() != nil:
 		return nil, s.ctx.Err()
@@ -43,12 +54,15 @@ func (s *scanner) visit(old *Folder, path string, in inherited) (*Folder, error)
 
 // unsettles reports whether the states of an unchanged folder's entries must be decided anew.
 func (in *inherited) unsettles(f *Folder) bool {
+	if f.Hollow() && (f.staleBelow || in.retrack) {
+		return true // It may be about to need the entries that a hollow folder does not keep.
+	}
 	return in.reask || in.pinned || in.held || in.retrack && f.flags&hasMatched != 0
 }
 
 // enter adds what the folder itself decides for those beneath it.
 func (in *inherited) enter(f *Folder) {
-	if f.index != (Stat{}) {
+	if f.index != (Stat{}) && !in.searching { // A clone in a left-out folder does not bring its tracked files in.
 		in.repos = append(slices.Clip(in.repos), f.Path)
 	}
 	if rules := f.find(RuleFile); rules != nil && !savable(rules.Stat.Mode) {
@@ -65,9 +79,19 @@ func (s *scanner) visitSubs(f, old *Folder, in inherited) {
 			continue
 		}
 		visit := func() {
+			path, below := Join(f.Path, e.Name), in
+			below.searching, below.answer = e.flags&searched != 0, e.answer()
 			var err error
-			if subs[i], err = s.visit(old.Sub(e.Name), Join(f.Path, e.Name), in); err != nil {
-				e.State = stateAfter(err)
+			switch subs[i], err = s.visit(old.Sub(e.Name), path, below); {
+			case err == nil:
+			case errors.Is(err, errWorktree):
+				e.State = Worktree
+			case below.searching:
+				e.State = e.LeftOutAs()
+			default:
+				if e.State = stateAfter(err); e.State == Gone {
+					s.Trail.Vanished(path, e.Stat)
+				}
 			}
 		}
 		select {
@@ -102,6 +126,9 @@ func (s *scanner) list(f, old *Folder, in *inherited) error {
 	}
 	if f.find(".git") != nil {
 		f.flags |= hasGit
+	}
+	if f.Path != "" && f.HasRepository() && IsOtherWorktree(s.Project, s.abs(f.Path)) {
+		return errWorktree
 	}
 	if f.Path == "" || f.HasRepository() {
 		if f.index = s.indexOf(f); f.index != (Stat{}) && s.began.Before(f.index.settles()) {
@@ -146,6 +173,9 @@ func (s *scanner) readNames(f *Folder) error {
 		st, err := h.lstat(name)
 		if vanished(err) {
 			f.flags |= youngFolder
+			if f.flags&searchedFolder == 0 {
+				s.Trail.Vanished(Join(f.Path, name), Stat{})
+			}
 			continue
 		} else if err != nil {
 			return err

@@ -1,0 +1,44 @@
+package scan
+
+import "cairn/internal/database"
+
+// joinDatabases gives each side file in a folder the fate of its database's main
+// file, whatever the rules say about the side file's own name.
+func (s *scanner) joinDatabases(f *Folder) {
+	for i := range f.draft {
+		side := &f.draft[i]
+		name, ok := database.MainOf(side.Name)
+		if !ok || side.Stat.Mode.Type() != TypeFile {
+			continue
+		}
+		main := f.find(name)
+		if main == nil || main.Stat.Mode.Type() != TypeFile || !database.IsSide(s.abs(Join(f.Path, side.Name))) {
+			continue
+		}
+		main.flags, side.flags, f.flags = main.flags|ofDatabase, side.flags|ofDatabase, f.flags|volatile
+		if main.State.Optional() {
+			side.State, side.Rule = main.State, main.Rule
+		} else if side.State.Optional() {
+			side.State = s.stateByKind(Join(f.Path, side.Name), side)
+		}
+	}
+}
+
+// keepDatabasesWhole skips every file of a database of which one file cannot be saved.
+func (f *Folder) keepDatabasesWhole() {
+	for i := range f.draft {
+		e := &f.draft[i]
+		if e.flags&ofDatabase == 0 || !e.State.Skipped() || e.State.Optional() {
+			continue
+		}
+		main, isSide := database.MainOf(e.Name)
+		if !isSide {
+			main = e.Name
+		}
+		for _, name := range append(database.SidesOf(main), main) {
+			if member := f.find(name); member != nil && member.flags&ofDatabase != 0 && member.State == Saved {
+				member.State = Partial
+			}
+		}
+	}
+}

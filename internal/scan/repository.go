@@ -1,0 +1,70 @@
+package scan
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+
+	"cairn/internal/dotgit"
+	"cairn/nested"
+)
+
+// RepositoryName reports whether a version control system keeps its history under
+// this name. Restoring an older state of such a folder would rewind that history.
+func RepositoryName(name string) bool {
+	switch name {
+	case ".git", nested.Disabled, ".hg", ".svn", ".bzr", ".jj", ".pijul", ".dolt", ".plastic", ".fslckout", "_FOSSIL_", "_darcs", "_MTN":
+		return true
+	}
+	return false
+}
+
+// markerOf knows the systems whose folder has a name that people use for other
+// things too. It returns a file that such a folder always holds, or "".
+func markerOf(name string) string {
+	switch name {
+	case "CVS":
+		return "Entries"
+	case ".sl":
+		return "requires"
+	case ".repo":
+		return "manifests.git"
+	}
+	return ""
+}
+
+// IsRepository reports whether the path on disk is where a version control system keeps its history.
+func IsRepository(path string) bool {
+	name := filepath.Base(path)
+	if marker := markerOf(name); marker != "" {
+		_, err := Lstat(filepath.Join(path, marker))
+		return err == nil
+	}
+	return RepositoryName(name)
+}
+
+func (s *scanner) isRepository(f *Folder, name string) bool {
+	if markerOf(name) == "" {
+		return RepositoryName(name)
+	}
+	f.flags |= volatile // The marker can appear without any change to f.
+	return IsRepository(s.abs(Join(f.Path, name)))
+}
+
+// errWorktree ends the listing of a folder that is another worktree of the project.
+var errWorktree = errors.New("the folder is another worktree of the project")
+
+// IsOtherWorktree reports whether the folder on disk is a worktree of the project, but not its own. project may be nil.
+func IsOtherWorktree(project *dotgit.Repo, folder string) bool {
+	if project == nil {
+		return false
+	}
+	repo, ok := dotgit.At(folder)
+	return ok && sameFolder(repo.Common, project.Common) && !sameFolder(repo.Dir, project.Dir)
+}
+
+func sameFolder(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}

@@ -1,0 +1,201 @@
+package scan
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"cairn/internal/database"
+)
+
+// Trail follows files that move while the workspace is being read.
+//
+// One pass over the folders can miss a file that moves from a folder that has
+// not been listed yet into one that has. So after any sign of movement the
+// folders that changed are listed again, and what is still missing is named.
+type Trail struct {
+	began time.Time
+
+	mu sync.Mutex
+	// seen has the paths that were there after the trail began, and then were not.
+	seen map[string]Stat
+	// expected has the paths of the last save that were missing from a folder which
+	// changed after the trail began. They may simply have been deleted, so they are
+	// waited for but not named.
+	expected map[string]Stat
+	// justVanished has the paths that vanished under the latest pass.
+	justVanished map[string]Stat
+}
+
+// NewTrail starts a trail. Give it to a scan in [Options], then call [Trail.Follow].
+func NewTrail() *Trail {
+	return &Trail{began: time.Now(), seen: map[string]Stat{}, expected: map[string]Stat{}, justVanished: map[string]Stat{}}
+}
+
+// Vanished notes that a path was listed with this metadata, and then was not there. t may be nil.
+func (t *Trail) Vanished(path string, listed Stat) {
+	if t != nil {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.justVanished[path] = listed
+	}
+}
+
+// A busy workspace never holds still, so the passes are bounded. The longer bound applies
+// while something is missing, and with its pauses gives an editor 0.1 s to write its new file.
+const (
+	passesWhileBusy    = 3
+	passesWhileMissing = 8
+	pausePerPass       = 4 * time.Millisecond
+)
+
+// Follow returns the tree with the moves that happened while it was read. old is
+// the tree that its scan started from, and o the options of that scan. It reads no
+// file again that is still in its place, unless o.Reread names it.
+func (t *Trail) Follow(ctx context.Context, old, root *Folder, o Options) (*Folder, error) {
+	moving := len(t.justVanished) > 0 || len(o.Reread) > 0
+	eachChanged(old, root, func(before, after *Folder) {
+		moving = moving || after.Stat.settles().After(t.began)
+		if after.Stat.Ctime > t.began.UnixNano() {
+			eachDeparted(before, after, func(path string, st Stat) { t.expected[path] = st })
+		}
+	})
+	t.keepVanished(func(Stat) bool { return true })
+	o.Trail, o.NewRules, o.namesOnly = t, false, true
+	for pass := 1; moving; pass++ {
+		clear(t.justVanished)
+		o.Dirty = changedFolders(root, o.Root)
+		next, err := Scan(ctx, root, o)
+		if err != nil {
+			return nil, err
+		}
+		o.Reread = nil
+		busy := t.compare(root, next)
+		missing := len(t.justVanished) > 0 || len(absentFrom(next, t.seen)) > 0 || len(absentFrom(next, t.expected)) > 0
+		root, moving = next, busy && pass < passesWhileBusy || missing && pass < passesWhileMissing
+		if moving && missing {
+			time.Sleep(time.Duration(pass) * pausePerPass)
+		}
+	}
+	maps.Copy(t.seen, t.justVanished)
+	clear(t.justVanished)
+	return root, nil
+}
+
+// compare notes what a later pass lacks, and reports whether any folder changed between the two.
+func (t *Trail) compare(earlier, later *Folder) (changed bool) {
+	// What was written after the trail began, and is gone again, was some program's temporary file.
+	wasThere := func(st Stat) bool { return st.Mtime < t.began.UnixNano() }
+	eachChanged(earlier, later, func(before, after *Folder) {
+		changed = changed || before == nil || before.Stat != after.Stat
+		eachDeparted(before, after, func(path string, st Stat) {
+			if wasThere(st) {
+				t.seen[path] = st
+			}
+		})
+	})
+	t.keepVanished(wasThere)
+	return changed
+}
+
+// keepVanished adds to seen those of the just vanished paths that could be recognised under another name.
+func (t *Trail) keepVanished(matters func(Stat) bool) {
+	for path, st := range t.justVanished {
+		if st.Inode != 0 && matters(st) {
+			t.seen[path] = st
+		}
+	}
+}
+
+// Lost lists the paths that were there after the trail began, and that the tree
+// has under no name. It gives a folder without what it held. t may be nil.
+func (t *Trail) Lost(root *Folder) []string {
+	if t == nil {
+		return nil
+	}
+	maps.Copy(t.seen, t.justVanished)
+	lost := absentFrom(root, t.seen)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(lost)), func(path string) bool {
+		for path = Parent(path); path != "" && !lost[path]; path = Parent(path) {
+		}
+		return path != ""
+	})
+}
+
+// absentFrom returns those of the paths that the tree has neither in their place nor under another name.
+func absentFrom(root *Folder, paths map[string]Stat) map[string]bool {
+	if len(paths) == 0 {
+		return nil
+	}
+	// A deleted file's inode is soon used again, so a file must have its old mtime too.
+	identity := func(st Stat) Stat {
+		if st.Mode.Type() == TypeFolder {
+			return Stat{Inode: st.Inode}
+		}
+		return Stat{Inode: st.Inode, Mtime: st.Mtime}
+	}
+	absent, byIdentity := map[string]bool{}, map[Stat][]string{}
+	for path, st := range paths {
+		if _, comesAndGoes := database.MainOf(path); !comesAndGoes {
+			absent[path], byIdentity[identity(st)] = true, append(byIdentity[identity(st)], path)
+		}
+	}
+	for _, f := range root.All() {
+		for e := range f.Entries() {
+			delete(absent, Join(f.Path, e.Name))
+			if e.State == Saved {
+				for _, path := range byIdentity[identity(e.Stat)] {
+					delete(absent, path)
+				}
+			}
+		}
+	}
+	return absent
+}
+
+// eachChanged visits the folders of a tree that it does not share with an earlier tree. before may be nil.
+func eachChanged(before, after *Folder, visit func(before, after *Folder)) {
+	if before != after {
+		visit(before, after)
+		for _, sub := range after.Subs {
+			eachChanged(before.Sub(sub.Name()), sub, visit)
+		}
+	}
+}
+
+// eachDeparted visits the saved entries of a folder whose names a later listing lacks.
+func eachDeparted(before, after *Folder, visit func(path string, st Stat)) {
+	if before == nil {
+		return
+	}
+	later := after.copyEntries()
+	for e := range before.Entries() {
+		if e.State != Saved || find(later, e.Name) != nil {
+			continue
+		}
+		if sub := before.Sub(e.Name); sub == nil {
+			visit(Join(before.Path, e.Name), e.Stat)
+		} else if !sub.Hollow() {
+			visit(sub.Path, sub.Stat)
+		}
+	}
+}
+
+// changedFolders returns the folders whose names may differ from the tree's.
+func changedFolders(root *Folder, workspace string) map[string]bool {
+	all := root.All()
+	changed := make([]bool, len(all))
+	Parallel(len(all), func(i int) {
+		now, err := Lstat(workspace + "/" + all[i].Path)
+		changed[i] = err != nil || now != all[i].Stat || all[i].flags&youngFolder != 0
+	})
+	dirty := map[string]bool{}
+	for i, f := range all {
+		if changed[i] {
+			dirty[f.Path] = true
+		}
+	}
+	return dirty
+}

@@ -1,0 +1,109 @@
+package swap
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strconv"
+
+	"cairn/internal/durable"
+	"cairn/internal/inuse"
+	"cairn/internal/rename"
+	"cairn/internal/scan"
+)
+
+// tidy examines the old files that wait in the workspace.
+func (s *Swap) tidy() error {
+	err := s.examine(s.inWorkspace, s.slotInWorkspace)
+	if err == nil {
+		s.inWorkspace = nil
+	}
+	return err
+}
+
+// Finish examines every old file, removes the swap's folder, and returns the paths
+// that were spared. After a failure the folder stays, so that [Recover] can try again.
+func (s *Swap) Finish() ([]Spared, error) {
+	if err := errors.Join(s.tidy(), s.examine(s.inDir, s.slotInDir)); err != nil {
+		return s.spared, err
+	}
+	// Once the journal is gone, nothing takes a half-removed folder for files to rescue.
+	if err := durable.Remove(s.journal()); err != nil {
+		return s.spared, err
+	}
+	return s.spared, os.RemoveAll(s.dir)
+}
+
+// examine deletes what the steps' slots hold if nothing is lost with it, and returns the rest to the workspace.
+func (s *Swap) examine(steps []int, slotOf func(step int) string) error {
+	precious := make([][]string, len(steps))
+	failures := make([]error, len(steps))
+	scan.Parallel(len(steps), func(i int) {
+		slot := slotOf(steps[i])
+		for _, path := range []string{slot, slot + oldSuffix} {
+			if now, err := scan.Lstat(path); err != nil {
+				failures[i] = errors.Join(failures[i], unlessGone(err))
+			} else if s.expendable(s.steps[steps[i]], path, now) {
+				failures[i] = errors.Join(failures[i], durable.Remove(path))
+			} else {
+				precious[i] = append(precious[i], path)
+			}
+		}
+	})
+	for i, paths := range precious {
+		for _, path := range paths {
+			failures[i] = errors.Join(failures[i], s.giveBack(s.steps[steps[i]], path))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// expendable asks about writers before it reads, because only then are the bytes that it reads the last ones.
+func (s *Swap) expendable(st Step, path string, now scan.Stat) bool {
+	return (now.Mode.Type() != scan.TypeFile || s.use.Use(path) != inuse.Writing) && st.holds(path, now)
+}
+
+// giveBack returns a file that another program wrote to its path. If that path
+// has been written again meanwhile, one of the two versions gets a name of its own.
+func (s *Swap) giveBack(st Step, slot string) error {
+	path := s.abs(st.Path)
+	_ = os.MkdirAll(s.abs(scan.Parent(st.Path)), 0o700) // If this fails, so does the rename.
+	err := rename.NoReplace(slot, path)
+	if errors.Is(err, fs.ErrExist) && s.isExpendable(st, path) && rename.Exchange(path, slot) == nil && s.isExpendable(st, slot) {
+		err = os.Remove(slot)
+	}
+	if err == nil {
+		s.spare(st.Path)
+		return nil
+	}
+	copyAt, err := s.keepCopy(st.Path, slot)
+	if err != nil {
+		return fmt.Errorf("another program wrote to %q while it was restored, and that version cannot be put back (%w); it is safe in %s", st.Path, err, slot)
+	}
+	s.spared = append(s.spared, Spared{Path: st.Path, CopyAt: copyAt})
+	return nil
+}
+
+func (s *Swap) isExpendable(st Step, path string) bool {
+	now, err := scan.Lstat(path)
+	return err == nil && s.expendable(st, path, now)
+}
+
+// keepCopy moves a slot's file to a free name beside path, or else in the nearest folder above that takes it.
+func (s *Swap) keepCopy(path, slot string) (string, error) {
+	const longestStem = 200 // This leaves room for the ending within any file system's limit.
+	stem := scan.Base(path)
+	stem = stem[:min(len(stem), longestStem)] + ".cairn-kept-"
+	for folder, number := scan.Parent(path), 1; ; {
+		name := scan.Join(folder, stem+strconv.Itoa(number))
+		switch err := rename.NoReplace(slot, s.abs(name)); {
+		case errors.Is(err, fs.ErrExist):
+			number++
+		case err == nil || folder == "":
+			return name, err
+		default:
+			folder = scan.Parent(folder)
+		}
+	}
+}

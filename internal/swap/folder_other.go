@@ -1,0 +1,8 @@
+//go:build !linux
+
+package swap
+
+import "cairn/internal/scan"
+
+// shapesNewFiles is always true here: a new file takes its group or its access list from its folder.
+func shapesNewFiles(string, scan.Stat) bool { return true }

@@ -1,0 +1,185 @@
+package shadow
+
+import (
+	"maps"
+	"slices"
+
+	"cairn/internal/database"
+	"cairn/internal/inuse"
+	"cairn/internal/scan"
+)
+
+const reasonOpenDatabase = "a program has this database open; close that program and restore again"
+
+// databaseFiles are the paths of one database, whether they exist or not.
+type databaseFiles struct {
+	main  string
+	sides []string
+}
+
+func (d databaseFiles) all() []string { return append(slices.Clip(d.sides), d.main) }
+
+// findDatabases returns the databases with side files, in the workspace or in the
+// target, of which the plan edits a file or the caller named one.
+func (p *Plan) findDatabases(named []string) ([]databaseFiles, error) {
+	touched, folders := map[string]bool{}, map[string]bool{}
+	for _, path := range named {
+		touched[path], folders[scan.Parent(path)] = true, true
+	}
+	for _, e := range p.edits {
+		if e.from.isLeaf() || e.to.isLeaf() {
+			touched[e.path], folders[scan.Parent(e.path)] = true, true
+		}
+	}
+	sides := map[string][]string{}
+	consider := func(folder, name string) {
+		if main, ok := database.MainOf(name); ok {
+			main, side := scan.Join(folder, main), scan.Join(folder, name)
+			if !slices.Contains(sides[main], side) && database.IsSide(p.State.repo.inWorkspace(side)) {
+				sides[main] = append(sides[main], side)
+			}
+		}
+	}
+	for folder := range folders {
+		for e := range p.State.root.Find(folder).Entries() {
+			if e.Stat.Mode.Type() == scan.TypeFile {
+				consider(folder, e.Name)
+			}
+		}
+		listing, err := listFolder(p.target, folder)
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range listing {
+			if c.mode.Type() == scan.TypeFile {
+				consider(folder, c.name)
+			}
+		}
+	}
+	var found []databaseFiles
+	for _, main := range slices.Sorted(maps.Keys(sides)) {
+		if d := (databaseFiles{main, sides[main]}); slices.ContainsFunc(d.all(), func(path string) bool { return touched[path] }) {
+			found = append(found, d)
+		}
+	}
+	return found, nil
+}
+
+// keepDatabasesTogether sees to it that the plan makes all files of a database as
+// the target has them, or touches none of them. It returns the side files that
+// must be saved first, because they are left out now and have to go.
+func (p *Plan) keepDatabasesTogether() (inTheWay []string, err error) {
+	found, err := p.findDatabases(p.options.Paths)
+	if p.databases = nil; err != nil || len(found) == 0 {
+		return nil, err
+	}
+	wasLeftOut, err := p.wasLeftOut()
+	if err != nil {
+		return nil, err
+	}
+	unsaved := p.State.unsaved()
+	for _, d := range found {
+		wanted, err := lookup(p.target, d.main)
+		if err != nil {
+			return nil, err
+		}
+		_, leftOutNow := unsaved[d.main]
+		switch isFile := wanted.mode.Type() == scan.TypeFile; {
+		case !isFile && (leftOutNow || wasLeftOut(d.main)):
+			err = p.spareLeftOutDatabase(d)
+		case !isFile && p.State.at(d.main).mode.Type() != scan.TypeFile:
+			continue // There is no database, so these are files like any other.
+		case p.isOpen(d):
+			p.NotRestored = append(p.NotRestored, Skipped{Path: d.main, Reason: reasonOpenDatabase})
+			err = p.leaveAlone(setOf(d.all()), "a program has it open")
+		default:
+			p.databases = append(p.databases, d)
+			err = p.completeDatabase(d)
+			for _, side := range d.sides {
+				if _, ok := unsaved[side]; ok && isFile && p.writesTo(d.main) {
+					inTheWay = append(inTheWay, side)
+				}
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return inTheWay, nil
+}
+
+func (p *Plan) isOpen(d databaseFiles) bool {
+	var checker inuse.Checker
+	return slices.ContainsFunc(d.all(), func(path string) bool { return checker.Use(p.State.repo.inWorkspace(path)) != inuse.Idle })
+}
+
+// spareLeftOutDatabase drops the edits of a database whose main file the target does not have because it is left out.
+func (p *Plan) spareLeftOutDatabase(d databaseFiles) error {
+	const reason = "the checkpoint has only side files of this database, and they would corrupt it"
+	if slices.ContainsFunc(d.sides, p.writesTo) {
+		p.NotRestored = append(p.NotRestored, Skipped{Path: d.main, Reason: reason})
+	} else if !p.State.at(d.main).absent() {
+		p.Kept = append(p.Kept, Kept{Path: d.main, Reason: reasonTargetLeftOut})
+	}
+	return p.leaveAlone(setOf(d.all()), reason)
+}
+
+// completeDatabase adds the edits that a plan for only some paths lacks. A revert
+// must keep later changes, so there a missing edit is a conflict.
+func (p *Plan) completeDatabase(d databaseFiles) error {
+	for _, path := range d.all() {
+		wanted, err := lookup(p.target, path)
+		if err != nil {
+			return err
+		}
+		e, planned := p.editAt(path)
+		if !planned {
+			e = edit{path, p.State.at(path), p.State.at(path)}
+		}
+		switch {
+		case e.to.sameBytes(wanted) || e.to.isFolder() || wanted.isFolder():
+		case p.isRevert:
+			return &ConflictError{Paths: []string{d.main}}
+		default:
+			p.addEdit(edit{path, e.from, wanted})
+		}
+	}
+	return nil
+}
+
+// spareSideFiles makes the sparing of each side file follow that of its database.
+func (p *Plan) spareSideFiles(spared map[string]bool, wasLeftOut func(path string) bool) {
+	for _, d := range p.databases {
+		_, mainEdited := p.editAt(d.main)
+		for _, side := range d.sides {
+			spared[side] = spared[d.main] || !mainEdited && wasLeftOut(side)
+			if p.writesTo(d.main) && wasLeftOut(side) && !database.IsIndex(side) {
+				p.NotRestored = append(p.NotRestored, Skipped{Path: side, Reason: "the checkpoint left it out, so the restored database may lack its latest changes"})
+			}
+		}
+	}
+}
+
+// unsettledDatabases returns the databases among the edits that changed while their
+// files were read. The stored files of such a database may not belong together.
+func (s *State) unsettledDatabases(edits []edit, amended map[string]scan.Entry) []string {
+	unsettled := map[string]bool{}
+	for _, e := range edits {
+		_, changed := amended[e.path]
+		if !e.to.database && !(changed && e.to.isLeaf() && database.IsSQLite(s.repo.inWorkspace(e.path))) {
+			continue
+		}
+		main, isSide := database.MainOf(e.path)
+		if !isSide {
+			main = e.path
+		}
+		// A log only grows while its main file holds still, and any beginning of it is valid.
+		_, changed = amended[main]
+		if seen := s.at(main).stat; seen != nil {
+			now, err := scan.Lstat(s.repo.inWorkspace(main))
+			unsettled[main] = err == nil && (changed || now != *seen)
+		}
+	}
+	maps.DeleteFunc(unsettled, func(_ string, yes bool) bool { return !yes })
+	return slices.Collect(maps.Keys(unsettled))
+}
