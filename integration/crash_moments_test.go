@@ -9,14 +9,14 @@ import (
 
 func TestNestedGitComesBackAfterAKillDuringTheRename(t *testing.T) {
 	t.Parallel()
-	for _, command := range []string{"save", "diff"} {
+	for _, command := range []string{"save", "run -- true"} {
 		for _, guarded := range []bool{true, false} {
 			t.Run(fmt.Sprint(command, " guarded ", guarded), func(t *testing.T) {
 				t.Parallel()
 				w := newWorld(t)
 				w.sh(crashRepositories + "; cairn save; " + crashEdits)
 				want := w.tree()
-				paused := w.pauseAtGit("fast-import", false, command)
+				paused := w.pauseAtGit("fast-import", false, strings.Fields(command)...)
 				w.is.True(w.exists("in/.git_disabled/HEAD") && w.exists("in/deep/.git_disabled/HEAD"))
 				w.expect(128, w.in("in").program("git", "status"))
 				w.contains(w.read("in/.git"), "cairn doctor") // not every git quotes it

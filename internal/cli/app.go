@@ -132,3 +132,35 @@ func (a *app) warnSkipped(skipped []task.Skipped) {
 		a.notify.Warn("skipped " + a.aside().Skip(s))
 	}
 }
+
+// warnLeftOut tells people what a save has left out for the first time.
+func (a *app) warnLeftOut(news task.Unprotected) {
+	if len(news.LeftOut) > 0 {
+		a.notify.Warn(a.aside().LeftOutNotice(news.LeftOut))
+	}
+	for _, worktree := range news.Worktrees {
+		a.notify.Warn(a.aside().WorktreeNotice(worktree))
+	}
+}
+
+// warnGaps names what a restore or a rollback has not taken back. It follows the
+// result, so that it is the last thing that people read.
+func (a *app) warnGaps(heading string, gaps []task.Skipped) {
+	if len(gaps) == 0 {
+		return
+	}
+	limit := 10
+	if a.Verbose {
+		limit = 0
+	}
+	_ = a.out.Flush() // The writer keeps its error for the end of the command.
+	a.notify.Warn(a.aside().Gaps(heading, gaps, limit))
+}
+
+// mentionDeletions points to files that were deleted and then saved as deleted.
+func (a *app) mentionDeletions(deletions []task.Deletion) {
+	for _, d := range deletions {
+		_ = a.out.Flush() // The writer keeps its error for the end of the command.
+		a.notify.info(d.Message)
+	}
+}

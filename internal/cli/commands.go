@@ -41,6 +41,7 @@ func allCommands() []command {
 		{"episode", "tasks", "Start, compact or close a sitting.", &episodeCmd{}},
 		{"knowledge", "tasks", "Derive and review knowledge records.", &knowledgeCmd{}},
 		{"history", "tasks", "Show the ledger, across tasks.", &historyCmd{}},
+		{"include", "upkeep", "Save paths that a rule leaves out.", &includeCmd{}},
 		{"excludes", "upkeep", "Show what is left out of checkpoints, and why.", &excludesCmd{}},
 		{"config", "upkeep", "Show or change settings.", &configCmd{}},
 		{"gc", "upkeep", "Pack the store, and delete what a rule names.", &gcCmd{}},

@@ -51,6 +51,7 @@ func (c *diffCmd) Run(a *app) error {
 		return orPath(err, cmp.Or(to, from), "put -- before it")
 	}
 	defer d.Close()
+	defer a.mentionDeletions(d.Deletions)
 	if !a.Quiet || !c.ExitCode || a.JSON {
 		err = c.print(a, d)
 	}

@@ -13,7 +13,7 @@ type excludesCmd struct {
 
 func (*excludesCmd) Help() string {
 	return "The rules are, strongest first: .gitignore files, .cairnignore, the project's .git/info/exclude, and the built-in list. " +
-		"A line such as !dist/ in .cairnignore brings a built-in back. A file that git tracks is always saved."
+		"A file that git tracks is always saved, and so is one that 'cairn include' names."
 }
 
 type excludesListCmd struct{}

@@ -57,8 +57,14 @@ func (a *app) reportRestored(restored task.Restored, err error) error {
 	if err != nil {
 		return err
 	}
+	defer a.mentionDeletions(restored.Deletions)
 	if restored.DryRun {
+		defer a.warnGaps("would not be restored", restored.NotRestored)
 		return show(a, restored, func(p render.Printer, r task.Restored) { p.Restored(r, 0) })
+	}
+	defer a.warnGaps("could not be restored", restored.NotRestored)
+	if a.Quiet && len(restored.LaterSaves) > 0 {
+		a.notify.Warn(restored.Notes[len(restored.Notes)-1])
 	}
 	return report(a, restored, "", func(p render.Printer, r task.Restored) { p.Restored(r, a.listLimit()) })
 }

@@ -20,7 +20,7 @@ type runCmd struct {
 func (*runCmd) Help() string {
 	return "The command keeps its streams, terminal, signals and exit status. If the first checkpoint fails, it is not run. " +
 		"Exit 125 is cairn's own failure or refusal, 126 a command that cannot be run, and 127 one that is not found.\n\n" +
-		"--rollback takes back changes to checkpointed files only: left-out files (ignored or skipped) are not rolled back. " +
+		"--rollback takes back changes to checkpointed files only: it names the left-out files that the command changed, and a moved HEAD. " +
 		"An edit made by hand while the command ran is rolled back too, into the safety checkpoint; 'cairn undo' returns it all. " +
 		"If another run overlapped, the rollback is refused."
 }
@@ -56,10 +56,8 @@ func (c *runCmd) Run(a *app) error {
 		a.notify.fail(ran.Ended.Err.Error())
 	}
 	a.warnSkipped(ran.Skipped)
-	if ran.Rollback != nil && !a.Quiet {
-		a.notify.info(fmt.Sprintf("the command %s, so its changes were rolled back", howItEnded(ran)))
-		a.aside().Restored(*ran.Rollback, 10)
-	}
+	a.warnLeftOut(ran.News)
+	a.reportRollback(ran)
 	if err = errors.Join(err, c.writeReport(a, ran, err)); err != nil {
 		return err
 	}
@@ -67,6 +65,18 @@ func (c *runCmd) Run(a *app) error {
 		process.DieOfInterrupt()
 	}
 	return exit(ran.Exit)
+}
+
+func (a *app) reportRollback(ran task.Ran) {
+	if ran.Rollback != nil && !a.Quiet {
+		what, restored := "its changes", *ran.Rollback
+		if len(ran.NotRolledBack) > 0 {
+			what, restored.Kept = "its changes to saved files", nil // The warning below names what was kept.
+		}
+		a.notify.info(fmt.Sprintf("the command %s, so %s were rolled back", howItEnded(ran), what))
+		a.aside().Restored(restored, 10)
+	}
+	a.warnGaps("could not be rolled back", ran.NotRolledBack)
 }
 
 func howItEnded(ran task.Ran) string {

@@ -30,6 +30,7 @@ func (c *saveCmd) Run(a *app) error {
 		return err
 	}
 	a.warnSkipped(saved.Skipped)
+	a.warnLeftOut(saved.News)
 	if err := report(a, saved, string(saved.ID), render.Printer.Saved); err != nil || !c.Strict || len(saved.Skipped) == 0 {
 		return err
 	}

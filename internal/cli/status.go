@@ -8,7 +8,7 @@ import (
 type statusCmd struct{}
 
 func (*statusCmd) Help() string {
-	return "Shows the task, the episode, the changes since the last save or restore, skipped paths, failed hooks and the store's size."
+	return "Shows the task, the episode, the changes since the last save or restore, what is skipped or left out by built-in rules, failed hooks and the store's size."
 }
 
 func (*statusCmd) Examples() []string { return []string{"cairn status"} }
@@ -22,5 +22,5 @@ func (*statusCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	return show(a, status, func(p render.Printer, status task.Status) { p.Status(status, a.listLimit()) })
+	return show(a, status, func(p render.Printer, status task.Status) { p.Status(status, a.listLimit(), a.Verbose) })
 }

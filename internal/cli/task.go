@@ -25,6 +25,7 @@ func (a *app) reportTurned(verb string, turned task.Turned, err error) error {
 	}
 	if turned.Checkpoint != nil {
 		a.warnSkipped(turned.Checkpoint.Skipped)
+		a.warnLeftOut(turned.Checkpoint.News)
 	}
 	return report(a, turned, string(turned.Task), func(p render.Printer, t task.Turned) { p.Turned(verb, t) })
 }

@@ -44,7 +44,7 @@ func (c *watchCmd) Run(a *app) error {
 	var skipped []task.Skipped
 	muted := false
 	return watch.Run(a.ctx, s, watch.Options{
-		Settle: c.Settle, MaxWait: c.MaxWait, Poll: c.Poll, Warn: a.notify.Warn,
+		Settle: c.Settle, MaxWait: c.MaxWait, Poll: c.Poll, Warn: a.notify.Warn, LeftOut: a.warnLeftOut,
 		Ready: func(folders int) {
 			a.notify.info(fmt.Sprintf("watching %s (%s); Ctrl-C saves once more and stops", s.Workspace().Root, english.Count(folders, "folder")))
 		},

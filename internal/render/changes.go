@@ -57,7 +57,7 @@ func (p Printer) Changes(c task.Changes, limit int) {
 	all := merged(c)
 	for i, f := range all {
 		if limit > 0 && i == limit && len(all) > limit+1 {
-			p.Linef("  %s", p.paint(faint, fmt.Sprintf("… and %s more (--verbose lists all)", humanize.Comma(int64(len(all)-limit)))))
+			p.more(len(all) - limit)
 			return
 		}
 		p.Linef("  %s  %s", p.paint(styleOf(f.Status), fmt.Sprintf("%-8s", f.Status)), p.fileName(f))
@@ -131,6 +131,8 @@ func (p Printer) Saved(s task.Saved) {
 	switch {
 	case !s.Created && s.Name != "":
 		p.Linef("No changes; named %s.", which)
+	case !s.Created && len(s.News.LeftOut) > 0:
+		p.Linef("No changes to saved files since %s.", which)
 	case !s.Created:
 		p.Linef("No changes since %s.", which)
 	case s.Number == 0:
@@ -147,7 +149,7 @@ func (p Printer) Restored(r task.Restored, limit int) {
 		ledger.ActionRewind:   {"Rewound to", "Would rewind to"},
 		ledger.ActionRevert:   {"Reverted", "Would revert"},
 		ledger.ActionRollback: {"Rolled back to"},
-		ledger.ActionUndo:     {"Undone; back at"},
+		ledger.ActionUndo:     {"Undone; back at", "Would undo, back to"},
 	}[r.Action]
 	verb, summary := verbs[0], summaryOf(r.Changes)
 	if r.DryRun {
@@ -155,6 +157,9 @@ func (p Printer) Restored(r task.Restored, limit int) {
 	}
 	if r.Len() == 0 {
 		summary = "no file differs"
+		if len(r.NotRestored) > 0 {
+			summary = "no file changed"
+		}
 	}
 	p.Linef("%s %s: %s.", verb, p.paint(bold, r.Label), summary)
 	p.Changes(r.Changes, limit)
@@ -178,7 +183,7 @@ func (p Printer) Restored(r task.Restored, limit int) {
 	for _, note := range r.Notes {
 		p.Linef("%s", Escape(note))
 	}
-	if r.Action == ledger.ActionUndo {
+	if r.Action == ledger.ActionUndo && !r.DryRun {
 		p.Linef("The state before this is %s. Run 'cairn undo' again to redo.", r.SafetyLabel)
 	} else if !r.DryRun {
 		p.Linef("The state before this is %s. 'cairn undo' takes this back.", r.SafetyLabel)
@@ -186,7 +191,7 @@ func (p Printer) Restored(r task.Restored, limit int) {
 }
 
 // Status reports where the workspace stands, listing up to limit files.
-func (p Printer) Status(s task.Status, limit int) {
+func (p Printer) Status(s task.Status, limit int, verbose bool) {
 	row := func(name, value string) []cell { return []cell{{text: name, style: faint}, plain(value)} }
 	rows := [][]cell{
 		row("Workspace", Escape(s.Workspace)),
@@ -213,6 +218,7 @@ func (p Printer) Status(s task.Status, limit int) {
 			p.Linef("  %s", p.Skip(skipped))
 		}
 	}
+	p.unprotected(s.Unprotected, limit, verbose)
 	if s.FailureCount > 0 {
 		p.Linef("\n%s ('cairn doctor --repair' clears this):", p.paint(red, english.Count(s.FailureCount, "failure")+" in hooks or derivations"))
 		for _, f := range s.Failures {

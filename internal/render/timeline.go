@@ -153,6 +153,8 @@ func gist(e ledger.Event) string {
 		return fmt.Sprintf("%s  %d %s  %s  %s", b.Task, b.Number, Short(b.ID), Summary(b.Changes), b.Message)
 	case *ledger.CheckpointMarked:
 		return fmt.Sprint(b.Task, "  ", Short(b.ID), "  ", b.Name)
+	case *ledger.CheckpointResaved:
+		return fmt.Sprint(b.Task, "  ", Short(b.ID), "  ", b.Message)
 	case *ledger.CheckpointsDropped:
 		return english.Count(len(b.IDs), "checkpoint") + ": " + b.Reason
 	case *ledger.TaskFinished:

@@ -50,7 +50,7 @@ func (b *book) reopen() (err error) {
 	}
 	info, err := b.file.Stat()
 	if err == nil {
-		b.size, b.stamp = info.Size(), fmt.Sprint("index 1 ", info.Size(), info.ModTime().UnixNano())
+		b.size, b.stamp = info.Size(), fmt.Sprint("index 2 ", info.Size(), info.ModTime().UnixNano())
 	}
 	return err
 }

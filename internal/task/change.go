@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"time"
 
+	"cairn/internal/dotgit"
 	"cairn/internal/fault"
 	"cairn/ledger"
 	"cairn/shadow"
@@ -17,19 +20,28 @@ type operation struct {
 	target *checkpoint
 	from   *timeline
 	before shadow.Snapshot
-	paths  []string
-	rewind *ledger.Rewind
+	// partial is set unless the whole workspace is restored. paths are then those that
+	// someone named, and only those that an undo is limited to.
+	partial     bool
+	paths, only []string
+	rewinds     []ledger.Rewind
 	// in is the task that records it. It defaults to the shown one.
 	in     *taskInfo
 	dryRun bool
 }
 
+// foreign reports whether the target was taken in another workspace.
+func (op operation) foreign() bool { return op.from.task.Imported && op.target.event.Episode == "" }
+
 func (t *txn) plan(op operation, reread []string) (*shadow.Plan, error) {
-	state, err := t.repo.Scan(t.ctx, shadow.ScanOptions{Thorough: true, Reread: reread})
+	state, err := t.repo.Scan(t.ctx, shadow.ScanOptions{Thorough: true, Reread: reread, LeaveExcess: true})
 	if err != nil {
 		return nil, err
 	}
-	options := shadow.RestoreOptions{Paths: op.paths, LeftOut: op.target.skipped, Foreign: op.from.task.Imported && op.target.event.Episode == ""}
+	options := shadow.RestoreOptions{Paths: op.paths, LeftOut: op.target.skipped, Foreign: op.foreign()}
+	if op.partial && op.action == ledger.ActionUndo {
+		options.Paths, options.Exact = op.only, true
+	}
 	if op.action == ledger.ActionRevert {
 		parent, _, err := t.findByID(string(op.target.Parent), op.from)
 		if err != nil {
@@ -39,7 +51,9 @@ func (t *txn) plan(op operation, reread []string) (*shadow.Plan, error) {
 		return state.PlanRevert(t.ctx, op.before, op.target.snapshot(), options)
 	}
 	plan, err := state.PlanRestore(t.ctx, op.target.snapshot(), options)
-	if missing, ok := errors.AsType[*shadow.NotFoundError](err); ok {
+	if missing, ok := errors.AsType[*shadow.NotFoundError](err); ok && missing.LeftOut {
+		return nil, fault.NotFound.Errorf("%q was not saved in checkpoint %d, so it cannot be brought back; 'cairn excludes check' says why, and 'cairn include' protects a path from the next save on", missing.Path, op.target.Number)
+	} else if ok {
 		return nil, fault.NotFound.Errorf("%q is neither in checkpoint %d nor among the files that cairn saves now; paths are literal, and relative to the current folder", missing.Path, op.target.Number)
 	}
 	return plan, err
@@ -52,22 +66,11 @@ func (t *txn) change(op operation) (out Restored, err error) {
 			return out, err
 		}
 	}
-	head, branch := t.projectHead()
-	bothCommitted := head != ledger.NoHead && op.target.event.Head != ledger.NoHead
-	if bothCommitted && op.target.event.Branch != branch && op.action != ledger.ActionUndo {
-		t.warnf("checkpoint %d was taken on branch %s, and the project is now on %s", op.target.Number, op.target.event.Branch, branch)
-	}
 	var reread []string
 	for range 3 {
 		var plan *shadow.Plan
 		if plan, err = t.plan(op, reread); err == nil {
-			out = Restored{
-				Action: op.action, Restored: op.target.ID, Task: op.in.ID, Changes: changesOf(plan.Changes()), Kept: keptOf(plan),
-				DryRun: op.dryRun, Label: label(op.target.base(), op.in.ID),
-			}
-			if !op.dryRun {
-				err = t.apply(op, plan, &out)
-			}
+			out, err = t.carryOut(op, plan)
 		}
 		if changed, ok := errors.AsType[*shadow.ChangedError](err); ok {
 			reread = changed.Paths
@@ -78,16 +81,63 @@ func (t *txn) change(op operation) (out Restored, err error) {
 	return out, err
 }
 
-func keptOf(plan *shadow.Plan) []Skipped {
-	kept := []Skipped{}
-	for _, k := range plan.Kept {
-		reason := "the checkpoint left it out"
-		if k.Repository {
-			reason = "a repository is never deleted"
-		}
-		kept = append(kept, Skipped{PathOf(k.Path), reason})
+func (t *txn) carryOut(op operation, plan *shadow.Plan) (Restored, error) {
+	out := Restored{
+		Action: op.action, Restored: op.target.ID, Task: op.in.ID, Changes: changesOf(plan.Changes()), Kept: []Skipped{},
+		Warnings: t.projectWarnings(op, plan), DryRun: op.dryRun, Label: label(op.target.base(), op.in.ID),
 	}
-	return kept
+	for _, warning := range out.Warnings {
+		t.warn(warning)
+	}
+	for _, k := range plan.Kept {
+		out.Kept = append(out.Kept, Skipped{PathOf(k.Path), k.Reason})
+	}
+	unrecoverable, err := unrecoverableBy(op, plan)
+	if err == nil && !op.dryRun {
+		err = t.apply(op, plan, &out)
+	}
+	out.NotRestored = []Skipped{}
+	named := map[string]bool{}
+	for _, s := range slices.Concat(plan.NotRestored, unrecoverable) {
+		if !named[s.Path] {
+			named[s.Path], out.NotRestored = true, append(out.NotRestored, Skipped{PathOf(s.Path), s.Reason})
+		}
+	}
+	out.Changes = out.without(named)
+	return out, err
+}
+
+// unrecoverableBy lists what people would expect the operation to bring back, and its target never held.
+func unrecoverableBy(op operation, plan *shadow.Plan) ([]shadow.Skipped, error) {
+	switch {
+	case op.action == ledger.ActionRevert || op.action == ledger.ActionRollback: // A rollback makes its own list.
+		return nil, nil
+	case op.foreign() || op.action == ledger.ActionUndo:
+		return plan.Unrecoverable(time.Time{})
+	}
+	return plan.Unrecoverable(op.target.taken())
+}
+
+// projectWarnings says where the restored files will not fit the state of a git repository.
+func (t *txn) projectWarnings(op operation, plan *shadow.Plan) (warnings []string) {
+	head, branch := t.projectHead()
+	bothCommitted := head != ledger.NoHead && op.target.event.Head != ledger.NoHead
+	if bothCommitted && op.target.event.Branch != branch && op.action != ledger.ActionUndo {
+		warnings = append(warnings, fmt.Sprintf("checkpoint %d was taken on branch %s, and the project is now on %s", op.target.Number, op.target.event.Branch, branch))
+	}
+	check := func(repo dotgit.Repo, found bool) {
+		if !found {
+			return
+		}
+		if command := repo.Underway(); command != "" {
+			warnings = append(warnings, fmt.Sprintf("a git %s is in progress in %s, and stays so because cairn changes only files; 'git status' there shows how to finish or abort it", command, repo.Top))
+		}
+	}
+	check(t.ws.Project())
+	for _, folder := range plan.Repositories() {
+		check(dotgit.At(t.onDisk(folder)))
+	}
+	return warnings
 }
 
 func (t *txn) apply(op operation, plan *shadow.Plan, out *Restored) error {
@@ -96,32 +146,40 @@ func (t *txn) apply(op operation, plan *shadow.Plan, out *Restored) error {
 	if err != nil {
 		return err
 	}
-	restore := ledger.Restore{OfTask: ledger.OfTask{Task: op.in.ID}, Action: op.action, Target: op.target.ID, Safety: safety.ID, Paths: op.paths, Rewind: op.rewind}
+	started := &ledger.RestoreStarted{Restore: ledger.Restore{
+		OfTask: ledger.OfTask{Task: op.in.ID}, Action: op.action, Target: op.target.ID, Safety: safety.ID, Paths: op.paths, Partial: op.partial,
+	}}
+	if op.partial {
+		started.Changed = joinPaths(plan.Paths())
+	}
 	out.SafetyLabel = label(safety.base, op.in.ID)
-	if interrupted != nil && interrupted.Target == restore.Target && op.action != ledger.ActionUndo {
+	if interrupted != nil && interrupted.Target == op.target.ID && op.action != ledger.ActionUndo {
 		// This finishes an interrupted operation, so an undo returns to before that began.
-		restore.Safety, out.SafetyLabel = interrupted.Safety, "checkpoint "+short(interrupted.Safety)
-		if interrupted.Action == ledger.ActionUndo && restore.Rewind == nil {
-			restore.Rewind = interrupted.Rewind
+		started.Safety, started.Resumes, out.SafetyLabel = interrupted.Safety, true, "checkpoint "+short(interrupted.Safety)
+		if interrupted.Action == ledger.ActionUndo && len(op.rewinds) == 0 {
+			op.rewinds = rewindsOf(*interrupted)
 		}
 	}
-	out.Safety = restore.Safety
+	if len(op.rewinds) > 0 {
+		started.Rewind, started.FurtherRewinds = &op.rewinds[0], op.rewinds[1:]
+	}
+	out.Safety = started.Safety
 	afterwards := func() []string { return nil }
 	if t.options.BeforeRestore != nil {
 		afterwards = t.options.BeforeRestore(t.ws.Root)
 	}
 	begun := false
 	outcome, err := plan.Apply(t.ctx, func() error {
-		err := t.record(&ledger.RestoreStarted{Restore: restore})
+		err := t.record(started)
 		begun = err == nil
 		return err
 	})
 	if err == nil {
-		t.ctx = context.WithoutCancel(t.ctx)
-		err = t.conclude(op, restore, safety, outcome, out)
+		t.ctx, out.state = context.WithoutCancel(t.ctx), outcome.State
+		err = t.conclude(op, started.Restore, safety, outcome, out)
 	}
 	if err != nil && begun {
-		return fault.Failed.Errorf("%w\nNothing is lost: %s", withAdvice(err), interruptedAdvice(&restore))
+		return fault.Failed.Errorf("%w\nNothing is lost: %s", withAdvice(err), interruptedAdvice(&started.Restore))
 	}
 	for _, warning := range afterwards() {
 		t.warn(warning)
@@ -132,45 +190,70 @@ func (t *txn) apply(op operation, plan *shadow.Plan, out *Restored) error {
 // conclude records the end of an operation whose files are in place.
 func (t *txn) conclude(op operation, restore ledger.Restore, safety Saved, outcome shadow.Outcome, out *Restored) (err error) {
 	finished := &ledger.RestoreFinished{Restore: restore, Files: out.Len(), Base: op.target.base()}
-	if partial := op.action == ledger.ActionRevert || len(op.paths) > 0; partial {
+	content := string(outcome.State.Content())
+	switch backAtTarget := op.action == ledger.ActionUndo && content == finished.Base.Content; {
+	case op.partial && !backAtTarget:
 		// The result is no earlier checkpoint, so it becomes one for the next step to build on.
-		r := request{cause: ledger.CauseRevert, state: outcome.State, SaveRequest: SaveRequest{Message: "Reverted " + out.Label}}
-		if op.action != ledger.ActionRevert {
-			r.cause, r.Message = ledger.CauseRestore, headline("Restored from "+out.Label+": "+shellLine(op.paths), 200)
-		}
 		if out.Len() > 0 {
-			if safety, err = t.checkpoint(op.in, r); err != nil {
+			if safety, err = t.checkpoint(op.in, resultOf(op, out.Label, outcome.State)); err != nil {
 				return err
 			}
 		}
 		if finished.Base = safety.base; op.action == ledger.ActionRevert {
 			out.Restored = safety.ID
 		}
-	} else if content := string(outcome.State.Content()); outcome.Complete && content != finished.Base.Content {
+	case outcome.Complete && content != finished.Base.Content:
 		finished.Base.Leftover = content
 	}
-	rewind := restore.Rewind
-	if rewind == nil {
-		return t.record(finished)
+	var lines []ledger.Body
+	for _, rewind := range op.rewinds {
+		notes, err := t.rewindTranscript(&rewind)
+		if err != nil {
+			return err
+		}
+		line, note := rewindLine(rewind, op.action)
+		if lines = append(lines, line); rewind.Undone {
+			finished.Base.Rewound = false
+		}
+		for _, note := range append([]string{note}, notes...) {
+			if note != "" && !slices.Contains(out.Notes, note) {
+				out.Notes = append(out.Notes, note)
+			}
+		}
 	}
-	if out.Notes, err = t.rewindTranscript(rewind); err != nil {
+	if err := t.record(append(lines, finished)...); err != nil || len(op.rewinds) == 0 {
 		return err
 	}
-	of := ledger.OfTask{Task: rewind.Task}
-	lines := []ledger.Body{&ledger.TaskRewound{OfTask: of, Rewind: rewind.ID, Checkpoint: rewind.Checkpoint}, finished}
-	if rewind.Undone {
-		lines[0], finished.Base.Rewound = &ledger.TaskUnwound{OfTask: of, Rewind: rewind.ID}, false
-		out.Notes = append([]string{"The rewound entries are back in the timeline."}, out.Notes...)
-	} else if op.action == ledger.ActionUndo {
-		out.Notes = append([]string{"The timeline is rewound again."}, out.Notes...)
-	}
-	if err := t.record(lines...); err != nil {
-		return err
-	}
-	if info := t.book.task(rewind.Task); t.book.Active == "" && info.Outcome == "" {
-		return t.record(&ledger.TaskSwitched{OfTask: of}) // the rewind took its end away
+	if info := t.book.task(op.rewinds[len(op.rewinds)-1].Task); t.book.Active == "" && info.Outcome == "" {
+		return t.record(&ledger.TaskSwitched{OfTask: ledger.OfTask{Task: info.ID}}) // the rewind took its end away
 	}
 	return nil
+}
+
+// resultOf returns the checkpoint to take after a partial operation.
+func resultOf(op operation, target string, state *shadow.State) request {
+	r := request{cause: ledger.CauseRestore, state: state}
+	switch op.action {
+	case ledger.ActionRevert:
+		r.cause, r.Message = ledger.CauseRevert, "Reverted "+target
+	case ledger.ActionUndo:
+		r.Message = "Undo: some paths are back as in " + target
+	default:
+		r.Message = headline("Restored from "+target+": "+shellLine(op.paths), 200)
+	}
+	return r
+}
+
+// rewindLine returns the ledger line for a change to a timeline, and what to tell people about it.
+func rewindLine(rewind ledger.Rewind, action ledger.Action) (line ledger.Body, note string) {
+	of := ledger.OfTask{Task: rewind.Task}
+	if rewind.Undone {
+		return &ledger.TaskUnwound{OfTask: of, Rewind: rewind.ID}, "The rewound entries are back in the timeline."
+	}
+	if action == ledger.ActionUndo {
+		note = "The timeline is rewound again."
+	}
+	return &ledger.TaskRewound{OfTask: of, Rewind: rewind.ID, Checkpoint: rewind.Checkpoint}, note
 }
 
 func short(id ledger.CheckpointID) string { return string(id[:min(len(id), 12)]) }
@@ -178,6 +261,9 @@ func short(id ledger.CheckpointID) string { return string(id[:min(len(id), 12)])
 func interruptedAdvice(r *ledger.Restore) string {
 	if r.Action == ledger.ActionRevert {
 		return fmt.Sprintf("a revert was interrupted; 'cairn undo' takes it back, and 'cairn revert %s' then does it again", short(r.Target))
+	}
+	if r.Action == ledger.ActionUndo && r.Partial {
+		return "an undo was interrupted; 'cairn undo' takes it back, and another 'cairn undo' then does it again"
 	}
 	command := "cairn restore " + short(r.Target)
 	if r.Action == ledger.ActionRewind {

@@ -35,8 +35,11 @@ type Diff struct {
 	// From is "" for the empty start of a task, and To for the workspace.
 	From, To ledger.CheckpointID
 	// Step is the checkpoint whose step this is, if it is one.
-	Step    *Entry
-	Skipped []Skipped
+	Step        *Entry
+	Skipped     []Skipped
+	Unprotected Unprotected
+	// Deletions are given if the workspace does not differ from the last save or restore.
+	Deletions []Deletion
 	*shadow.Diff
 }
 
@@ -45,13 +48,14 @@ type DiffResult struct {
 	From ledger.CheckpointID `json:"from"`
 	To   ledger.CheckpointID `json:"to"`
 	Changes
-	Step *Entry `json:"checkpoint,omitempty"`
+	Step      *Entry     `json:"checkpoint,omitempty"`
+	Deletions []Deletion `json:"deletions,omitempty"`
 }
 
 // Result lists what differs.
 func (d *Diff) Result(ctx context.Context) (DiffResult, error) {
 	changes, err := d.Changes(ctx)
-	return DiffResult{From: d.From, To: d.To, Changes: changesOf(changes), Step: d.Step}, err
+	return DiffResult{From: d.From, To: d.To, Changes: changesOf(changes), Step: d.Step, Deletions: d.Deletions}, err
 }
 
 // BeyondPatch lists the changes that a patch cannot carry.
@@ -61,7 +65,9 @@ func (d *Diff) BeyondPatch() Changes { return changesOf(d.Beyond()) }
 func (s *Service) Diff(ctx context.Context, r DiffRequest) (d *Diff, err error) {
 	if r.To == "" {
 		err = s.write(ctx, usesGit, func(t *txn) error {
-			d, err = t.diffWorkspace(r)
+			if d, err = t.diffWorkspace(r); err == nil && d.Empty() && d.From == t.book.Base.ID {
+				d.Deletions = t.recentDeletions()
+			}
 			return err
 		})
 		return d, err
@@ -159,7 +165,7 @@ func (t *txn) diffWorkspace(r DiffRequest) (*Diff, error) {
 	}
 	d := &Diff{From: base.ID}
 	d.Diff, err = state.Diff(t.ctx, from, r.Paths)
-	d.Skipped = skippedOf(state)
+	d.Skipped, d.Unprotected = skippedOf(state), unprotectedOf(state.Gaps())
 	return d, err
 }
 

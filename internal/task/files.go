@@ -3,6 +3,7 @@ package task
 import (
 	"encoding/base64"
 	"fmt"
+	"slices"
 	"unicode/utf8"
 
 	"cairn/ledger"
@@ -62,6 +63,12 @@ type Changes struct {
 
 // Len counts files and folders.
 func (c Changes) Len() int { return len(c.Files) + len(c.Folders) }
+
+// without returns the changes at all other paths.
+func (c Changes) without(paths map[string]bool) Changes {
+	named := func(f File) bool { return paths[f.Path.Path] }
+	return Changes{slices.DeleteFunc(c.Files, named), slices.DeleteFunc(c.Folders, named)}
+}
 
 func changesOf(changes []shadow.Change) Changes {
 	out := Changes{Files: []File{}, Folders: []File{}}

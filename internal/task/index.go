@@ -21,6 +21,11 @@ type index struct {
 	Base ledger.Base
 	// Undo is what an undo takes back. Interrupted is the same, if it never finished.
 	Undo, Interrupted *ledger.Restore
+	// UndoAt is where the lines of that operation start in the ledger. Those of the earliest
+	// operation that an undo of several steps may go back to start at or after UndoFrom.
+	UndoAt, UndoFrom int64
+	// Deletions are the recent automatic checkpoints whose steps deleted files.
+	Deletions []recentDeletion
 	// Failures counts those of hooks and derivations since the last repair; Recent has the last few.
 	Failures int
 	Recent   []Failure
@@ -29,6 +34,15 @@ type index struct {
 	// reopened lists the tasks whose outcome a rewind may have changed.
 	reopened []ledger.TaskID
 }
+
+type recentDeletion struct {
+	ID ledger.CheckpointID
+	// Age counts the checkpoints that came after it.
+	Age int
+}
+
+// maxDeletionAge is the number of checkpoints after which a deletion is taken to have been meant.
+const maxDeletionAge = 10
 
 // Failure is something that went wrong where nobody was looking.
 type Failure struct {
@@ -54,8 +68,14 @@ type taskInfo struct {
 	Said   string
 	// Skipped digests the last note of skipped paths.
 	Skipped string
-	Rewinds bool
-	Spans   spans
+	// LeftOut names the checkpoint whose left-out paths were last recorded, with their digest.
+	LeftOut string
+	// Latest is the checkpoint that "latest" names, or "" if a rewind has made that uncertain.
+	// LatestSaid digests the last message that it was saved with.
+	Latest     ledger.CheckpointID
+	LatestSaid string
+	Rewinds    bool
+	Spans      spans
 }
 
 type episodeInfo struct {
@@ -134,10 +154,29 @@ func (x *index) apply(line ledger.Line) {
 		x.Failures -= before - len(x.Recent)
 	case *ledger.StoreRepaired:
 		x.Failures, x.Recent = 0, nil
-	case *ledger.StorePurged:
-		if x.Active = b.Active; !b.Undo {
-			x.Undo, x.Interrupted = nil, nil
+	case *ledger.RestoreStarted:
+		if !b.Resumes {
+			x.UndoAt = line.Start
 		}
+	case *ledger.Checkpoint:
+		if line.Episode != "" {
+			x.noteDeletions(b)
+		}
+	case *ledger.StorePurged:
+		// Purged lines leave holes among the earlier operations, so no undo counts back past the last one.
+		if x.Active, x.UndoFrom = b.Active, x.UndoAt; !b.Undo {
+			x.Undo, x.Interrupted, x.UndoFrom = nil, nil, line.Start
+		}
+	}
+}
+
+func (x *index) noteDeletions(c *ledger.Checkpoint) {
+	for i := range x.Deletions {
+		x.Deletions[i].Age++
+	}
+	x.Deletions = slices.DeleteFunc(x.Deletions, func(d recentDeletion) bool { return d.Age > maxDeletionAge || c.Cause == ledger.CauseSave })
+	if automatic := c.Cause == ledger.CauseWatch || c.Cause == ledger.CauseHook || c.Cause == ledger.CauseRun; automatic && c.Changes.Deleted > 0 {
+		x.Deletions = append(x.Deletions, recentDeletion{ID: c.ID})
 	}
 }
 
@@ -198,6 +237,7 @@ func (x *index) applyToTask(info *taskInfo, e ledger.Event) {
 		info.Retained = b.Retained
 	case *ledger.TaskRewound, *ledger.TaskUnwound:
 		info.Rewinds, info.Talked, info.Said, x.reopened = true, true, "", append(x.reopened, info.ID)
+		info.Latest = ""
 	case *ledger.MessageAdded:
 		info.Talked, info.Said = true, digestOf(b)
 	case *ledger.QuestionOpened:
@@ -207,13 +247,22 @@ func (x *index) applyToTask(info *taskInfo, e ledger.Event) {
 	case *ledger.Checkpoint:
 		info.Next, info.Retained, info.Talked = max(info.Next, b.Number+1), info.Retained+1, false
 		x.moveBase(info, baseOf(b), here)
+		if info.LeftOut = leftOutKey(b.ID, b.LeftOut); !incidental(b.Cause) {
+			info.Latest, info.LatestSaid = b.ID, digestOfText(b.Message)
+		}
+	case *ledger.CheckpointResaved:
+		info.Latest, info.LatestSaid = b.ID, digestOfText(b.Message)
 	case *ledger.CheckpointMarked:
 		if base := info.Base; base.ID == b.ID {
 			base.Incidental = false
 			x.moveBase(info, base, here)
 		}
 	case *ledger.CheckpointSkipped:
-		info.Skipped = skipDigest(b)
+		if b.LeftOut != "" {
+			info.LeftOut = leftOutKey(b.ID, b.LeftOut)
+		} else {
+			info.Skipped = skipDigest(b)
+		}
 	case *ledger.CheckpointsDropped:
 		info.Retained -= len(b.IDs)
 		x.forget(b.IDs)
@@ -230,12 +279,15 @@ func (x *index) applyToTask(info *taskInfo, e ledger.Event) {
 }
 
 func skipDigest(s *ledger.CheckpointSkipped) string {
-	sum := sha256.Sum256(append([]byte(s.ID), s.Paths...))
-	return hex.EncodeToString(sum[:8])
+	return digestOfText(string(s.ID) + string(s.Paths))
 }
 
 func digestOf(m *ledger.MessageAdded) string {
-	sum := sha256.Sum256([]byte(string(m.Role) + "\x00" + m.Turn + "\x00" + m.Text))
+	return digestOfText(string(m.Role) + "\x00" + m.Turn + "\x00" + m.Text)
+}
+
+func digestOfText(text string) string {
+	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:8])
 }
 

@@ -25,7 +25,7 @@ func portable(e ledger.Event) (ledger.Event, bool) {
 	case *ledger.Checkpoint:
 		c := *b
 		c.Transcript, e.Body = nil, &c
-	case *ledger.RestoreFinished, *ledger.CheckpointMarked, *ledger.CheckpointSkipped, *ledger.CheckpointsDropped,
+	case *ledger.RestoreFinished, *ledger.CheckpointMarked, *ledger.CheckpointResaved, *ledger.CheckpointSkipped, *ledger.CheckpointsDropped,
 		*ledger.TaskFinished, *ledger.TaskRewound, *ledger.TaskUnwound, *ledger.TaskPurged,
 		*ledger.MessageAdded, *ledger.DecisionRecorded, *ledger.QuestionOpened, *ledger.QuestionResolved, *ledger.CommandRan:
 	default:

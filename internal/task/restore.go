@@ -8,6 +8,7 @@ import (
 
 	"cairn/internal/fault"
 	"cairn/ledger"
+	"cairn/shadow"
 )
 
 // RestoreRequest asks for a restore.
@@ -33,6 +34,14 @@ type Restored struct {
 	Changes
 	// Kept lists what stays although the checkpoint does not have it.
 	Kept []Skipped `json:"kept"`
+	// NotRestored lists what is not as it was when the checkpoint was taken, although the operation covers it.
+	NotRestored []Skipped `json:"not_restored"`
+	// LaterSaves are the checkpoints whose work an undo takes out of the workspace too.
+	LaterSaves []ledger.CheckpointID `json:"later_saves,omitempty"`
+	// Deletions are given where the operation may have been meant to bring their files back, and has not.
+	Deletions []Deletion `json:"deletions,omitempty"`
+	// Warnings are about the project's repository, which the operation does not change.
+	Warnings []string `json:"warnings,omitempty"`
 	// Rewound has the entries that a rewind takes out of the timeline.
 	Rewound []Entry `json:"rewound,omitempty"`
 	// Notes say what else happened, and what to do about it.
@@ -42,6 +51,9 @@ type Restored struct {
 	// Label and SafetyLabel name the target and the safety checkpoint for people.
 	Label       string `json:"-"`
 	SafetyLabel string `json:"-"`
+
+	// state is the workspace afterwards.
+	state *shadow.State
 }
 
 // Restore makes files as a checkpoint has them.
@@ -57,15 +69,19 @@ func (s *Service) Restore(ctx context.Context, r RestoreRequest) (out Restored, 
 		if err != nil {
 			return err
 		}
-		op := operation{action: ledger.ActionRestore, target: target, from: tl, paths: r.Paths, dryRun: r.DryRun}
+		op := operation{action: ledger.ActionRestore, target: target, from: tl, paths: r.Paths, partial: len(r.Paths) > 0, dryRun: r.DryRun}
 		var leaving []Entry
 		if r.Rewind {
 			if leaving, err = t.prepareRewind(&op, r.Confirmed); err != nil {
 				return err
 			}
 		}
-		out, err = t.change(op)
-		out.Rewound = leaving
+		if out, err = t.change(op); fault.CodeOf(err) == fault.NotFound {
+			return t.withDeletions(err)
+		}
+		if out.Rewound = leaving; err == nil && target == tl.latest(0) {
+			out.Deletions = t.recentDeletions()
+		}
 		return err
 	})
 	return out, err
@@ -86,36 +102,11 @@ func (t *txn) prepareRewind(op *operation, confirmed *int) ([]Entry, error) {
 		return nil, fault.Refused.Errorf("the timeline changed after the rewind was shown. Nothing was changed; ask for it again")
 	}
 	op.action, op.in = ledger.ActionRewind, tl.task
-	op.rewind = &ledger.Rewind{ID: ledger.RewindID("r-" + strings.ToLower(rand.Text()[:12])), Task: tl.task.ID, Checkpoint: target.ID}
+	op.rewinds = []ledger.Rewind{{ID: ledger.RewindID("r-" + strings.ToLower(rand.Text()[:12])), Task: tl.task.ID, Checkpoint: target.ID}}
 	if last := t.book.Interrupted; last != nil && last.Action == ledger.ActionRewind && last.Target == target.ID {
-		op.rewind = last.Rewind
+		op.rewinds = rewindsOf(*last)
 	}
 	return leaving, nil
-}
-
-// Undo takes back the last restore, rewind or revert. It is one itself, so a second undo redoes.
-func (s *Service) Undo(ctx context.Context) (out Restored, err error) {
-	err = s.write(ctx, usesGit|mendsRestore, func(t *txn) error {
-		last := t.book.Undo
-		if last == nil {
-			return fault.NotFound.Errorf("there is no restore, rewind or revert to undo; to go back to a checkpoint, use 'cairn restore'")
-		}
-		target, tl, err := t.resolve(string(last.Safety))
-		if err != nil {
-			return err
-		}
-		op := operation{action: ledger.ActionUndo, target: target, from: tl}
-		if last.Rewind != nil {
-			if info := t.book.task(last.Rewind.Task); info != nil && !info.Deleted {
-				rewind := *last.Rewind
-				rewind.Undone = !rewind.Undone
-				op.rewind, op.in = &rewind, info
-			}
-		}
-		out, err = t.change(op)
-		return err
-	})
-	return out, err
 }
 
 // Revert takes one step out of the workspace and keeps later edits.
@@ -134,7 +125,7 @@ func (s *Service) Revert(ctx context.Context, ref string, dryRun bool) (out Rest
 		} else if !exact {
 			return fault.Refused.Errorf("the checkpoint that %d builds on is gone, so its step is not known; restore the files that you need by path", step.Number)
 		}
-		out, err = t.change(operation{action: ledger.ActionRevert, target: step, from: tl, before: before, dryRun: dryRun})
+		out, err = t.change(operation{action: ledger.ActionRevert, target: step, from: tl, before: before, partial: true, dryRun: dryRun})
 		return err
 	})
 	return out, err

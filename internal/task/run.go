@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"cairn/internal/process"
 	"cairn/ledger"
@@ -33,15 +34,19 @@ type Ran struct {
 	RolledBack bool          `json:"rolled_back"`
 	Task       ledger.TaskID `json:"task"`
 	Skipped    []Skipped     `json:"skipped"`
+	// NotRolledBack lists what the command changed and a rollback could not take back.
+	NotRolledBack []Skipped `json:"not_rolled_back"`
 	// Rollback has the details, if there was something to take back.
 	Rollback *Restored `json:"rollback,omitempty"`
 
 	Ended process.Ended `json:"-"`
+	// News is what is left out for the first time. The caller tells people.
+	News Unprotected `json:"-"`
 }
 
 // Run runs a command without holding the lock. An error is cairn's own, never the command's.
 func (s *Service) Run(ctx context.Context, r RunRequest) (Ran, error) {
-	ran := Ran{Exit: StatusCairnFailed, Skipped: []Skipped{}}
+	ran := Ran{Exit: StatusCairnFailed, Skipped: []Skipped{}, NotRolledBack: []Skipped{}}
 	if err := checkText("message", r.Message, MaxText); err != nil {
 		return ran, err
 	}
@@ -50,11 +55,11 @@ func (s *Service) Run(ctx context.Context, r RunRequest) (Ran, error) {
 	relay := process.NewRelay()
 	defer relay.Close()
 	var live *liveRun
-	var before Saved
+	before := runStart{baseline: baseline{began: time.Now()}}
 	if saves || s.ws.Known() {
 		err := s.write(ctx, accessOf(saves), func(t *txn) (err error) {
 			if saves {
-				if before, ran.Task, err = t.beforeRun(line, r.Rollback); err != nil {
+				if ran.Task, err = t.beforeRun(line, r.Rollback, &before); err != nil {
 					return err
 				}
 			}
@@ -69,6 +74,9 @@ func (s *Service) Run(ctx context.Context, r RunRequest) (Ran, error) {
 	if relay.Interrupted() || ctx.Err() != nil {
 		return ran, errors.New("the command was not run, because cairn was interrupted")
 	}
+	if r.Rollback {
+		before.awaitFileClock()
+	}
 	ran.Ended = relay.Run(s.options.Dir, r.Command, live.environment())
 	ran.Before, ran.Exit = before.ID, ran.Ended.Status
 	if !saves {
@@ -76,7 +84,8 @@ func (s *Service) Run(ctx context.Context, r RunRequest) (Ran, error) {
 	}
 	ctx, stop := relay.Afterwards(ctx)
 	defer stop()
-	return ran, s.write(ctx, usesGit, func(t *txn) error { return t.afterRun(r, line, before, live, &ran) })
+	err := s.write(ctx, usesGit, func(t *txn) error { return t.afterRun(r, line, before, live, &ran) })
+	return ran, err
 }
 
 func accessOf(saves bool) access {
@@ -86,27 +95,38 @@ func accessOf(saves bool) access {
 	return 0
 }
 
-func (t *txn) beforeRun(line string, thorough bool) (Saved, ledger.TaskID, error) {
+// runStart is the workspace before a command.
+type runStart struct {
+	Saved
+	baseline
+}
+
+// beforeRun fills in start, and returns the task of the run.
+func (t *txn) beforeRun(line string, rollback bool, start *runStart) (ledger.TaskID, error) {
 	info := t.book.task(t.enclosingRun().Task)
 	if info == nil || info.Deleted || t.options.Task != "" {
 		var err error
 		if info, err = t.openTask(); err != nil {
-			return Saved{}, "", err
+			return "", err
 		}
 	}
 	// What this checkpoint missed, a rollback would take for the command's work.
-	state, err := t.repo.Scan(t.ctx, shadow.ScanOptions{Thorough: thorough})
+	state, err := t.repo.Scan(t.ctx, shadow.ScanOptions{Thorough: rollback})
 	if err != nil {
-		return Saved{}, "", err
+		return "", err
 	}
-	saved, err := t.checkpoint(info, request{cause: ledger.CauseRun, state: state, SaveRequest: SaveRequest{Message: "Before " + headline(line, 100)}})
+	start.Saved, err = t.checkpoint(info, request{cause: ledger.CauseRun, state: state, SaveRequest: SaveRequest{Message: "Before " + headline(line, 100)}})
+	if rollback {
+		start.gaps = state.Gaps()
+		start.heads = t.headsOf(start.gaps)
+	}
 	if info == nil {
-		return saved, saved.Task, err
+		return start.Task, err
 	}
-	return saved, info.ID, err
+	return info.ID, err
 }
 
-func (t *txn) afterRun(r RunRequest, line string, before Saved, live *liveRun, ran *Ran) error {
+func (t *txn) afterRun(r RunRequest, line string, before runStart, live *liveRun, ran *Ran) error {
 	info := t.book.task(ran.Task)
 	if info == nil || info.Deleted {
 		return fmt.Errorf("task %s was deleted while the command ran, so nothing was saved after it; 'cairn save' saves the workspace", ran.Task)
@@ -117,14 +137,14 @@ func (t *txn) afterRun(r RunRequest, line string, before Saved, live *liveRun, r
 	}
 	rollback := r.Rollback && (ran.Exit != 0 || ran.Ended.Interrupted)
 	state, err := t.repo.Scan(t.ctx, shadow.ScanOptions{Thorough: rollback})
-	if err != nil {
+	_, tooMuch := errors.AsType[*shadow.LimitError](err)
+	if err != nil && !(tooMuch && rollback) { // A rollback leaves on disk what is too much to save.
 		return err
 	}
-	changed := !matches(state, before.base)
+	changed := tooMuch || !matches(state, before.base)
 	var refusal error
 	if rollback && changed {
 		if refusal = t.rollBack(info, before, live, ran); refusal == nil {
-			ran.Skipped = skippedOf(state)
 			live.finish(false)
 			return nil
 		} else if t.book.Interrupted != nil {
@@ -132,15 +152,18 @@ func (t *txn) afterRun(r RunRequest, line string, before Saved, live *liveRun, r
 		}
 		state = nil
 	}
-	after, err := t.checkpoint(info, request{cause: ledger.CauseRun, state: state, SaveRequest: SaveRequest{Message: cmp.Or(r.Message, "After "+headline(line, 100))}})
+	after, err := t.checkpoint(info, request{cause: ledger.CauseRun, state: state, announce: !rollback, SaveRequest: SaveRequest{Message: cmp.Or(r.Message, "After "+headline(line, 100))}})
 	if err == nil {
-		ran.After, ran.Skipped, ran.RolledBack = after.ID, after.Skipped, rollback && !changed
+		ran.After, ran.Skipped, ran.News, ran.RolledBack = after.ID, after.Skipped, after.News, rollback && !changed
+	}
+	if ran.RolledBack {
+		ran.NotRolledBack = t.notRolledBack(before.baseline, state, nil)
 	}
 	live.finish(changed)
 	return errors.Join(refusal, err)
 }
 
-func (t *txn) rollBack(info *taskInfo, before Saved, live *liveRun, ran *Ran) error {
+func (t *txn) rollBack(info *taskInfo, before runStart, live *liveRun, ran *Ran) error {
 	if err := live.refuseOverlap(before.ID); err != nil {
 		return err
 	}
@@ -153,5 +176,6 @@ func (t *txn) rollBack(info *taskInfo, before Saved, live *liveRun, ran *Ran) er
 		return fmt.Errorf("the command's changes were not rolled back: %w", t.explain(err))
 	}
 	ran.After, ran.RolledBack, ran.Rollback = restored.Safety, true, &restored
+	ran.Skipped, ran.NotRolledBack = skippedOf(restored.state), t.notRolledBack(before.baseline, restored.state, &restored)
 	return nil
 }

@@ -29,6 +29,9 @@ type Saved struct {
 	Name    string         `json:"name,omitempty"`
 	Changes ledger.Summary `json:"changes"`
 	Skipped []Skipped      `json:"skipped"`
+	Unprotected
+	// News is the part of Unprotected that people have not been told of before. The caller tells them.
+	News Unprotected `json:"-"`
 
 	base ledger.Base
 }
@@ -41,7 +44,7 @@ func (s *Service) Save(ctx context.Context, r SaveRequest) (saved Saved, err err
 	err = s.write(ctx, creates|usesGit, func(t *txn) error {
 		info, err := t.openTask()
 		if err == nil {
-			saved, err = t.checkpoint(info, request{SaveRequest: r, cause: ledger.CauseSave})
+			saved, err = t.checkpoint(info, request{SaveRequest: r, cause: ledger.CauseSave, announce: true})
 		}
 		return err
 	})
@@ -51,8 +54,8 @@ func (s *Service) Save(ctx context.Context, r SaveRequest) (saved Saved, err err
 // Watched is the outcome of a watcher's save.
 type Watched struct {
 	Saved
-	// Folders are those that checkpoints cover, and LeftOut the paths in them that they do not.
-	Folders, LeftOut []string
+	// Folders are those in which a change can matter, and Unwatched the paths in them at which none can.
+	Folders, Unwatched []string
 }
 
 // SaveWatched takes a watcher's checkpoint. It looks at every file, and so also
@@ -70,12 +73,12 @@ func (s *Service) SaveWatched(ctx context.Context) (w Watched, err error) {
 		if err != nil {
 			return err
 		}
-		w.Folders, w.LeftOut = state.Folders(), state.LeftOut()
+		w.Folders, w.Unwatched = state.Folders(), state.LeftOut()
 		// After a task is finished, only a change begins the next.
 		if !s.Config().Enabled || info == nil && matches(state, t.book.Base) {
 			return nil
 		}
-		w.Saved, err = t.checkpoint(info, request{cause: ledger.CauseWatch, state: state})
+		w.Saved, err = t.checkpoint(info, request{cause: ledger.CauseWatch, state: state, announce: true})
 		return err
 	})
 	return w, err
@@ -90,6 +93,8 @@ type request struct {
 	// start describes the task to begin, if the checkpoint has none.
 	start      ledger.TaskStarted
 	transcript string
+	// announce is set if the caller tells someone what is newly left out.
+	announce bool
 }
 
 func matches(state *shadow.State, base ledger.Base) bool {
@@ -104,15 +109,31 @@ func (t *txn) checkpoint(info *taskInfo, r request) (_ Saved, err error) {
 			return Saved{}, err
 		}
 	}
+	unprotected := unprotectedOf(r.state.Gaps())
+	saved, err := t.reuseOrCreate(info, r, unprotected)
+	if err != nil {
+		return Saved{}, err
+	}
+	if saved.Unprotected = unprotected; saved.Created {
+		saved.Unprotected = unprotectedOf(r.state.Gaps()) // The save may have followed files that moved.
+	}
+	if r.announce {
+		saved.News = t.newsIn(saved.Unprotected)
+	}
+	return saved, nil
+}
+
+func (t *txn) reuseOrCreate(info *taskInfo, r request, unprotected Unprotected) (Saved, error) {
 	var opening []ledger.Body
 	if info == nil {
 		info, opening = t.newTask(r)
 	} else if base, ok, err := t.existing(info, r); err != nil {
 		return Saved{}, err
 	} else if ok {
-		return t.reuse(info, base, r)
+		return t.reuse(info, base, r, unprotected)
 	}
 	c := &ledger.Checkpoint{OfTask: ledger.OfTask{Task: info.ID}, Number: info.Next, Cause: r.cause, Message: r.Message, Name: r.Name}
+	c.TakenNano, c.LeftOut = time.Now().UnixNano(), unprotected.digest()
 	for t.repo.HasRef(refOf(c.Task, c.Number)) {
 		c.Number++
 	}
@@ -196,13 +217,22 @@ func (t *txn) existing(info *taskInfo, r request) (ledger.Base, bool, error) {
 }
 
 // reuse answers a save with an existing checkpoint, and records what that adds to it.
-func (t *txn) reuse(info *taskInfo, base ledger.Base, r request) (Saved, error) {
+func (t *txn) reuse(info *taskInfo, base ledger.Base, r request, unprotected Unprotected) (Saved, error) {
 	saved := Saved{ID: base.ID, Number: base.Number, Task: base.Task, Name: r.Name, Skipped: skippedOf(r.state), base: base}
 	var lines []ledger.Body
 	adopted := base.Incidental && r.cause == ledger.CauseSave
 	becomesBase := t.book.Base.ID != base.ID && !base.Incidental
 	if r.Name != "" || adopted || becomesBase {
 		lines = append(lines, &ledger.CheckpointMarked{OfTask: ledger.OfTask{Task: info.ID}, ID: base.ID, Name: r.Name})
+	}
+	saysMore := r.Message != "" && info.LatestSaid != digestOfText(r.Message)
+	if r.cause == ledger.CauseSave && (info.Latest != base.ID || saysMore) {
+		lines = append(lines, &ledger.CheckpointResaved{OfTask: ledger.OfTask{Task: info.ID}, ID: base.ID, Message: r.Message})
+	}
+	if leftOut, err := t.leftOutSince(base, unprotected); err != nil {
+		return saved, err
+	} else if leftOut != nil {
+		lines = append(lines, leftOut)
 	}
 	skipped := &ledger.CheckpointSkipped{OfTask: ledger.OfTask{Task: base.Task}, ID: base.ID}
 	for _, s := range saved.Skipped {

@@ -18,10 +18,11 @@ type Status struct {
 	Base      ledger.CheckpointID `json:"base"`
 	BaseLabel string              `json:"-"`
 	Changes
-	Skipped    []Skipped `json:"skipped"`
-	Store      string    `json:"store"`
-	StoreBytes int64     `json:"store_bytes"`
-	Enabled    bool      `json:"enabled"`
+	Skipped []Skipped `json:"skipped"`
+	Unprotected
+	Store      string `json:"store"`
+	StoreBytes int64  `json:"store_bytes"`
+	Enabled    bool   `json:"enabled"`
 	// Interrupted says how to finish or undo an interrupted restore.
 	Interrupted string `json:"interrupted,omitempty"`
 	// Failures are the latest of FailureCount failed hooks and derivations.
@@ -33,7 +34,7 @@ type Status struct {
 
 // Status reports the task, the episode and what is unsaved.
 func (s *Service) Status(ctx context.Context) (Status, error) {
-	st := Status{Workspace: s.ws.Root, Changes: changesOf(nil), Skipped: []Skipped{}, Store: s.ws.Store, Enabled: s.Config().Enabled, Failures: []Failure{}}
+	st := Status{Workspace: s.ws.Root, Changes: changesOf(nil), Skipped: []Skipped{}, Unprotected: unprotectedOf(nil), Store: s.ws.Store, Enabled: s.Config().Enabled, Failures: []Failure{}}
 	if !s.ws.Known() {
 		st.Hint = s.nothingSaved()
 		return st, s.checkGit(ctx)
@@ -65,6 +66,6 @@ func (s *Service) Status(ctx context.Context) (Status, error) {
 	}
 	defer d.Close()
 	result, err := d.Result(ctx)
-	st.Changes, st.Skipped = result.Changes, d.Skipped
+	st.Changes, st.Skipped, st.Unprotected = result.Changes, d.Skipped, d.Unprotected
 	return st, err
 }

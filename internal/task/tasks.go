@@ -71,7 +71,7 @@ func (s *Service) Start(ctx context.Context, title, transcript string) (turned T
 		}
 	}
 	err = s.write(ctx, creates|usesGit, func(t *txn) error {
-		saved, err := t.checkpoint(nil, request{start: ledger.TaskStarted{Title: title}, transcript: transcript})
+		saved, err := t.checkpoint(nil, request{start: ledger.TaskStarted{Title: title}, transcript: transcript, announce: true})
 		turned = Turned{Task: saved.Task, Title: title, Checkpoint: &saved}
 		return err
 	})

@@ -1,8 +1,9 @@
 package task
 
 import (
+	"cmp"
 	"slices"
-	"strings"
+	"time"
 
 	"cairn/gitexec"
 	"cairn/ledger"
@@ -25,7 +26,12 @@ type checkpoint struct {
 	*ledger.Checkpoint
 	event ledger.Event
 	// at is its place among the timeline's lines.
-	at                  int
+	at int
+	// savedAt is the place of the line by which someone last saved it on purpose.
+	savedAt int
+	// text is its own message, or else that of the save at the place textAt.
+	text                string
+	textAt              int
 	names               []string
 	rewound, incidental bool
 	// skipped are the paths that later saves skipped while it served them.
@@ -35,6 +41,14 @@ type checkpoint struct {
 }
 
 func (c *checkpoint) snapshot() shadow.Snapshot { return snapshotOf(c.base()) }
+
+// taken returns a time from which any change came after the checkpoint.
+func (c *checkpoint) taken() time.Time {
+	if c.TakenNano == 0 {
+		return c.event.Time.Add(time.Second) // A line's own time has whole seconds only.
+	}
+	return time.Unix(0, c.TakenNano)
+}
 
 func (c *checkpoint) base() ledger.Base {
 	base := baseOf(c.Checkpoint)
@@ -74,7 +88,7 @@ func (b *book) timeline(info *taskInfo) (*timeline, error) {
 		switch b := line.Body.(type) {
 		case *ledger.Checkpoint:
 			if !objectID(b.ID).IsZero() {
-				c := &checkpoint{Checkpoint: b, event: line.Event, at: i, rewound: tl.rewound[i], incidental: incidental(b.Cause)}
+				c := &checkpoint{Checkpoint: b, event: line.Event, at: i, savedAt: i, text: b.Message, textAt: i, rewound: tl.rewound[i], incidental: incidental(b.Cause)}
 				tl.checkpoints, tl.byID[b.ID] = append(tl.checkpoints, c), c
 				tl.name(c, b.Name)
 			}
@@ -83,9 +97,16 @@ func (b *book) timeline(info *taskInfo) (*timeline, error) {
 				c.incidental = false
 				tl.name(c, b.Name)
 			}
+		case *ledger.CheckpointResaved:
+			if c := tl.byID[b.ID]; c != nil && !tl.rewound[i] {
+				// The message reads as the checkpoint's own only if it has none, and no other checkpoint came between.
+				if c.savedAt = i; c.text == "" && c == tl.checkpoints[len(tl.checkpoints)-1] {
+					c.text, c.textAt = b.Message, i
+				}
+			}
 		case *ledger.CheckpointSkipped:
 			if c := tl.byID[b.ID]; c != nil {
-				c.skipped = append(c.skipped, strings.Split(string(b.Paths), "\x00")...)
+				c.skipped = append(c.skipped, splitPaths(b.Paths)...)
 			}
 		case *ledger.CheckpointsDropped:
 			for _, id := range b.IDs {
@@ -139,7 +160,9 @@ func (tl *timeline) retained() []*checkpoint {
 
 // latest returns the nth checkpoint from the end that someone asked for, or nil.
 func (tl *timeline) latest(n int) *checkpoint {
-	for _, c := range slices.Backward(tl.retained()) {
+	bySave := tl.retained()
+	slices.SortFunc(bySave, func(a, b *checkpoint) int { return cmp.Compare(b.savedAt, a.savedAt) })
+	for _, c := range bySave {
 		if !c.rewound && !c.incidental {
 			if n--; n < 0 {
 				return c

@@ -224,9 +224,16 @@ func (t *tracker) note(e *epoch, event event) {
 			e.id = rand.Text()
 		}
 	}
-	if !t.leftOut[path] || event.kind == appeared {
+	if !t.isLeftOut(path) || event.kind == appeared {
 		t.stir()
 	}
+}
+
+// isLeftOut also holds for a path in a left-out folder, which is watched if an included file may appear in it.
+func (t *tracker) isLeftOut(path string) bool {
+	for ; path != "" && !t.leftOut[path]; path = scan.Parent(path) {
+	}
+	return path != ""
 }
 
 // mayBeLink reports whether the event may be that of a second name for a file.

@@ -23,7 +23,9 @@ type Options struct {
 	// Ready is called once every later change will be seen.
 	Ready func(folders int)
 	Saved func(task.Saved)
-	Warn  func(message string)
+	// LeftOut is told of paths that are left out for the first time.
+	LeftOut func(task.Unprotected)
+	Warn    func(message string)
 }
 
 // recheck is the interval of a look without any event, for the changes that raise none.
@@ -113,6 +115,9 @@ func (w *watcher) save(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if !saved.News.Empty() {
+		w.LeftOut(saved.News)
+	}
 	if saved.Created {
 		w.Saved(saved.Saved)
 	}
@@ -120,7 +125,7 @@ func (w *watcher) save(ctx context.Context) error {
 	if w.Poll {
 		return nil
 	}
-	if err := w.tracker.follow(saved.Folders, saved.LeftOut); err != nil {
+	if err := w.tracker.follow(saved.Folders, saved.Unwatched); err != nil {
 		w.Poll = true
 		w.tracker.close()
 		if errors.Is(err, errOutOfWatches) {

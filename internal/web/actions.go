@@ -39,24 +39,8 @@ type undoInput struct {
 	Safety ledger.CheckpointID `json:"safety"`
 }
 
-// checkLastRestore keeps an Undo that has been on the screen for a while from taking back a later restore.
-func (c call) checkLastRestore(safety ledger.CheckpointID) error {
-	last := task.HistoryRequest{Event: string(new(ledger.RestoreFinished).Event()), Limit: 1}
-	return c.In("").History(c.ctx, last, func(line ledger.Line) error {
-		if r, ok := line.Body.(*ledger.RestoreFinished); ok && r.Safety != safety {
-			return fault.Refused.Errorf("another restore has happened since, so nothing was changed; to go back further, restore checkpoint %.12s", safety)
-		}
-		return nil
-	})
-}
-
 func undo(c call, in undoInput) (restored, error) {
-	if in.Safety != "" {
-		if err := c.checkLastRestore(in.Safety); err != nil {
-			return restored{}, err
-		}
-	}
-	r, err := c.Undo(c.ctx)
+	r, err := c.Undo(c.ctx, task.UndoRequest{Safety: in.Safety})
 	return restored{r, r.Label}, err
 }
 

@@ -38,9 +38,10 @@ function report(result, warnings) {
   ].filter(Boolean).join(" ");
   notify({
     key: "restore",
-    tone: warnings.length ? "warned" : "done",
+    tone: warnings.length || result.not_restored.length ? "warned" : "done",
     text: `${verb} ${result.label}`,
-    details: [details, ...(result.kept.length ? [`Kept: ${reasons(result.kept)}`] : []), ...(result.notes ?? []), ...warnings],
+    details: [details, ...(result.kept.length ? [`Kept: ${reasons(result.kept)}`] : []), ...(result.not_restored.length ? [`Not restored: ${reasons(result.not_restored)}`] : []),
+      ...(result.notes ?? []), ...(result.deletions ?? []).map((deletion) => capital(deletion.message)), ...warnings],
     action: { label: result.action === "undo" ? "Redo" : "Undo", run: (event) => event.detail < 2 && undo(result.safety) },
   });
   announce("restored");

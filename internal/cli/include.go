@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"cairn/internal/builtin"
+	"cairn/internal/render"
+	"cairn/internal/task"
+)
+
+type includeCmd struct {
+	Patterns []string        `arg:"" optional:"" name:"pattern" help:"A name, a path or a pattern in .gitignore syntax." predictor:"file"`
+	Group    []builtin.Group `placeholder:"NAME" enum:"build,media,caches,secrets,archives,databases" help:"Lift one group of built-in rules: build, media, caches, secrets, archives or databases."`
+	Remove   bool            `help:"Take the patterns and groups off the list again."`
+	Global   bool            `help:"Use the list of all workspaces."`
+}
+
+func (*includeCmd) Help() string {
+	return "An included path is saved whatever any rule says, .gitignore too. A lifted group only switches off built-in rules. " +
+		"With no argument, it lists what is included.\n\n" +
+		"A name such as .env or '*.png' matches in every folder, except in those of dependencies and caches such as node_modules. " +
+		"A path is relative to the current folder, and a folder is included with all that it holds."
+}
+
+func (*includeCmd) Examples() []string {
+	return []string{"cairn include .env figures/", "cairn include --group media", "cairn include --remove .env"}
+}
+
+func (c *includeCmd) Run(a *app) error {
+	included, err := c.apply(a, task.IncludeRequest{Patterns: c.Patterns, Groups: c.Group, Remove: c.Remove})
+	if err != nil {
+		return err
+	}
+	if included.Named.Empty() {
+		return show(a, included, render.Printer.Included)
+	}
+	return report(a, included, "", func(p render.Printer, in task.Included) { p.IncludeChanged(in.Named, c.Remove, c.Global) })
+}
+
+func (c *includeCmd) apply(a *app, request task.IncludeRequest) (task.Included, error) {
+	if c.Global {
+		return task.IncludeEverywhere(request)
+	}
+	s, err := a.open()
+	if err != nil {
+		return task.Included{}, err
+	}
+	return s.Include(a.ctx, request)
+}

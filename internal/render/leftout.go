@@ -1,0 +1,162 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"cairn/internal/builtin"
+	"cairn/internal/english"
+	"cairn/internal/include"
+	"cairn/internal/task"
+)
+
+func (p Printer) leftOutPath(l task.LeftOut) string {
+	if l.Folder {
+		return p.path(l.Path.Path + "/")
+	}
+	return p.path(l.Path.Path)
+}
+
+// byWorth orders paths so that the first few are those that people would miss most.
+// The groups take turns, so that a thousand pictures do not hide one database.
+func byWorth(list []task.LeftOut) []task.LeftOut {
+	turn, taken := map[string]int{}, map[builtin.Rule]int{}
+	for _, l := range list {
+		kind := builtin.Rule{Group: l.Group, Worth: l.Worth}
+		turn[l.Path.Path], taken[kind] = taken[kind], taken[kind]+1
+	}
+	// The first path of a generated folder ranks with the third picture, and caches come last.
+	rank := func(l task.LeftOut) int {
+		return turn[l.Path.Path] + map[builtin.Worth]int{builtin.Generated: 2, builtin.Disposable: len(list) + 3}[l.Worth]
+	}
+	ranks := make(map[string]int, len(list))
+	for _, l := range list {
+		ranks[l.Path.Path] = rank(l)
+	}
+	return slices.SortedStableFunc(slices.Values(list), func(a, b task.LeftOut) int { return cmp.Compare(ranks[a.Path.Path], ranks[b.Path.Path]) })
+}
+
+// LeftOutNotice says in two lines what a save has left out, and how to include it.
+func (p Printer) LeftOutNotice(list []task.LeftOut) string {
+	const maxNamed = 6
+	list = byWorth(list)
+	var names []string
+	for _, l := range list[:min(len(list), maxNamed)] {
+		if l.Worth != builtin.Disposable || list[0].Worth == builtin.Disposable {
+			names = append(names, p.leftOutPath(l))
+		}
+	}
+	text := "not saved, because built-in rules leave them out: " + strings.Join(names, ", ")
+	if len(list) == 1 {
+		text = "not saved, because a built-in rule leaves it out: " + names[0]
+	} else if rest := len(list) - len(names); rest > 0 {
+		text += fmt.Sprintf(" and %s more ('cairn status' lists all)", humanize.Comma(int64(rest)))
+	}
+	return text + fmt.Sprintf("\nTo save a path, run 'cairn include PATH'; for a whole group, 'cairn include --group %s'.", list[0].Group)
+}
+
+// WorktreeNotice says that another worktree is not saved with this one.
+func (p Printer) WorktreeNotice(worktree task.Path) string {
+	return p.path(worktree.Path+"/") + " is another worktree of the project, so it is neither saved nor restored here; 'cairn save' in it gives it its own history"
+}
+
+// unprotected lists what is left out, up to limit paths. Unless verbose, caches and dependencies share one line.
+func (p Printer) unprotected(u task.Unprotected, limit int, verbose bool) {
+	if len(u.LeftOut) > 0 {
+		p.Linef("\nLeft out by built-in rules ('cairn include PATH' or 'cairn include --group NAME' saves them):")
+	}
+	var rows [][]cell
+	disposable, unlisted := map[string]bool{}, 0
+	for _, l := range byWorth(u.LeftOut) {
+		switch {
+		case l.Worth == builtin.Disposable && !verbose:
+			disposable[l.Rule] = true
+		case limit > 0 && len(rows) == limit:
+			unlisted++
+		default:
+			rows = append(rows, []cell{{text: "  " + string(l.Group), style: faint}, plain(p.leftOutPath(l))})
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b []cell) int { return cmp.Compare(a[0].text, b[0].text) })
+	p.table(rows)
+	p.more(unlisted)
+	if len(disposable) > 0 {
+		p.Linef("  %s", p.paint(faint, "Dependencies and caches: "+strings.Join(slices.Sorted(maps.Keys(disposable)), ", ")))
+	}
+	if len(u.Worktrees) > 0 {
+		p.Linef("\nOther worktrees, each a workspace of its own:")
+	}
+	for _, worktree := range u.Worktrees {
+		p.Linef("  %s", p.path(worktree.Path+"/"))
+	}
+}
+
+// more ends a list that was cut short.
+func (p Printer) more(unlisted int) {
+	if unlisted > 0 {
+		p.Linef("  %s", p.paint(faint, fmt.Sprintf("… and %s more (--verbose lists all)", humanize.Comma(int64(unlisted)))))
+	}
+}
+
+// Gaps lists what a restore or a rollback has not taken back, up to limit paths. Those that
+// people would miss come first.
+func (p Printer) Gaps(heading string, list []task.Skipped, limit int) string {
+	worth := make(map[string]builtin.Worth, len(list))
+	includable := false
+	for _, s := range list {
+		worth[s.Path.Path] = builtin.Precious
+		if rule, resembles := builtin.Resembling(s.Path.Path, true); resembles {
+			worth[s.Path.Path] = rule.Worth
+		}
+		includable = includable || strings.Contains(s.Reason, " rule ")
+	}
+	list = slices.SortedStableFunc(slices.Values(list), func(a, b task.Skipped) int { return cmp.Compare(worth[b.Path.Path], worth[a.Path.Path]) })
+	var text strings.Builder
+	p.Out, p.Color = &text, false
+	p.Linef("%s %s:", english.Count(len(list), "path"), heading)
+	for i, s := range list {
+		if limit > 0 && i == limit {
+			p.more(len(list) - limit)
+			break
+		}
+		p.Linef("  %s", p.Skip(s))
+	}
+	if includable {
+		p.Linef("'cairn include PATH' protects a left-out path from the next save on.")
+	}
+	return strings.TrimSuffix(text.String(), "\n")
+}
+
+// Included lists what is saved although a rule leaves it out.
+func (p Printer) Included(in task.Included) {
+	if len(in.Patterns) == 0 && len(in.Groups) == 0 {
+		p.Linef("Nothing is included; 'cairn status' shows what built-in rules leave out.")
+		return
+	}
+	rows := [][]cell{p.heading("FROM", "INCLUDED")}
+	for _, g := range in.Groups {
+		rows = append(rows, []cell{plain(string(g.Source)), plain("--group " + string(g.Group))})
+	}
+	for _, pattern := range in.Patterns {
+		rows = append(rows, []cell{plain(string(pattern.Source)), plain(Escape(string(pattern.Pattern)))})
+	}
+	p.table(rows)
+}
+
+// IncludeChanged reports entries that were added to the list of what is included, or removed from it.
+func (p Printer) IncludeChanged(named include.List, removed, global bool) {
+	where := "this workspace"
+	if global {
+		where = "all workspaces"
+	}
+	if removed {
+		p.Linef("No longer included in %s: %s. Earlier checkpoints keep what they hold.", where, Escape(named.String()))
+	} else {
+		p.Linef("Included in %s: %s. Run 'cairn save' to take the first checkpoint with it.", where, Escape(named.String()))
+	}
+}
