@@ -9,9 +9,11 @@ import (
 
 	"cairn/internal/cli"
 	"cairn/internal/process"
+	"cairn/internal/umask"
 )
 
 func main() {
+	umask.Relax()
 	process.DeferCollection()
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 1)

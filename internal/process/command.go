@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"syscall"
 	"time"
+
+	"cairn/internal/umask"
 )
 
 // The statuses that env gives a command that it cannot start.
@@ -79,7 +81,7 @@ func (r Relay) Afterwards(ctx context.Context) (context.Context, context.CancelF
 }
 
 // Run runs a user's command in this process's place: with its streams,
-// terminal, other descriptors and signals. env is added to the environment.
+// terminal, other descriptors, signals and umask. env is added to the environment.
 func (r Relay) Run(dir string, argv, env []string) Ended {
 	began := time.Now()
 	cmd, err := start(dir, argv, env)
@@ -134,5 +136,5 @@ func start(dir string, argv, env []string) (*exec.Cmd, error) {
 	cmd.Dir = dir
 	cmd.Env = append(cmd.Environ(), env...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-	return cmd, cmd.Start()
+	return cmd, umask.StartAsUser(cmd.Start)
 }

@@ -4,6 +4,7 @@ package process
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -12,12 +13,17 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"cairn/internal/umask"
 )
 
 func detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
-// Shell returns a run of a command line by the system's shell.
+// Shell returns a run of a command line by the system's shell, under the user's umask.
 func Shell(ctx context.Context, line string) *exec.Cmd {
+	if mask, relaxed := umask.Original(); relaxed {
+		line = fmt.Sprintf("umask %04o; %s", uint32(mask), line)
+	}
 	return exec.CommandContext(ctx, "/bin/sh", "-c", line)
 }
 
