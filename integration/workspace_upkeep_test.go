@@ -20,7 +20,7 @@ func TestAMovedWorkspaceGetsItsHistoryBack(t *testing.T) {
 	w := newWorld(t)
 	old := w.in("parent/project")
 	ids, trees := old.threeCheckpoints()
-	w.sh("mv parent renamed")
+	w.sh("cp -a parent renamed; rm -r parent") // as a move to another disk does
 	moved := w.in("renamed/project")
 	moved.contains(moved.exits(3, "restore", "0").stderr, "cairn workspace move "+old.dir)
 	w.contains(w.ok("workspace", "list"), old.dir+" (missing)")

@@ -226,7 +226,7 @@ func (a *app) storedChoices(p *position, predictor string) ([]task.Choice, error
 	if o.Workspace = expandPath(p.values["workspace"]); o.Workspace != "" && !filepath.IsAbs(o.Workspace) {
 		o.Workspace = filepath.Join(o.Dir, o.Workspace)
 	}
-	s, err := task.Locate(a.ctx, o)
+	s, err := task.Inspect(a.ctx, o)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"cairn/internal/fault"
 	"cairn/internal/render"
 	"cairn/internal/task"
 	"cairn/ledger"
@@ -28,6 +29,10 @@ func (*showCmd) Examples() []string {
 }
 
 func (c *showCmd) Run(a *app) error {
+	if c.Path != "" && (c.Stat || c.NameStatus) {
+		return fault.Usage.Errorf("--stat and --name-status list a step's changes, so they cannot go with a file to print; " +
+			"leave out one or the other, or use 'cairn diff FROM TO --stat -- PATH' for one file's changes")
+	}
 	s, err := a.open()
 	if err != nil {
 		return err

@@ -40,7 +40,10 @@ type workspaceMoveCmd struct {
 	To   string `arg:"" optional:"" help:"The path that it has now (default: the current workspace)." predictor:"file"`
 }
 
-func (*workspaceMoveCmd) Help() string { return "It moves no file of the workspace, only its history." }
+func (*workspaceMoveCmd) Help() string {
+	return "It moves no file of the workspace, only its history. cairn notices most renames by itself; this is for the others, such as a move to another disk. " +
+		"If the old folder is gone and the new one has begun a history of its own, both are kept."
+}
 
 func (*workspaceMoveCmd) Examples() []string {
 	return []string{"cairn workspace move ~/old/project  # run in the folder's new place"}
@@ -51,16 +54,15 @@ func (c *workspaceMoveCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	s, err := task.OpenStore(a.options(), c.From)
+	moved, err := task.Move(a.ctx, a.options(), c.From, to)
 	if err != nil {
 		return err
 	}
-	place, err := s.MoveTo(a.ctx, to)
-	if err != nil {
-		return err
-	}
-	return report(a, place, "", func(p render.Printer, place task.Place) {
-		p.Linef("The history of %s now belongs to %s.", render.Escape(s.Workspace().Root), render.Escape(place.Path.Path))
+	return report(a, moved, "", func(p render.Printer, moved task.Moved) {
+		p.Linef("The history of %s now belongs to %s.", render.Escape(moved.From), render.Escape(moved.Path.Path))
+		if moved.Joined {
+			p.Linef("What was saved there before is kept too; 'cairn task list' shows the tasks of both.")
+		}
 	})
 }
 

@@ -80,6 +80,9 @@ func (s *Service) Doctor(ctx context.Context, repair bool) (Diagnosis, error) {
 		return d.Diagnosis, nil
 	}
 	d.report("git", LevelOK, "", "version %s at %s", version, git.Path)
+	if usable, err := d.checkAccess(); !usable {
+		return d.Diagnosis, err
+	}
 	if text, err := os.ReadFile(homelessFailures(s.ws.Home)); err == nil {
 		d.report("hooks", LevelNote, repairAdvice+" to clear this", "a hook failed outside any workspace: %s", text)
 		if repair {
@@ -94,6 +97,9 @@ func (s *Service) Doctor(ctx context.Context, repair bool) (Diagnosis, error) {
 		d.report("store", LevelNote, "", "%s", s.nothingSaved())
 		d.checkAside([]string{s.ws.Root})
 		return d.Diagnosis, nil
+	}
+	if old, likely := s.lostHistory(); likely {
+		d.report("store", LevelNote, rejoinAdvice(old), "%s", describeLost(old))
 	}
 	err = s.locked(ctx, func() error {
 		if readable, err := d.checkLedger(); err != nil || !readable {

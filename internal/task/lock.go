@@ -58,9 +58,12 @@ func (s *Service) locked(ctx context.Context, do func() error) error {
 	lock, err := s.lock(ctx)
 	if errors.Is(err, fs.ErrNotExist) {
 		return errStoreGone
+	} else if errors.Is(err, fs.ErrPermission) {
+		return fault.Failed.Errorf("%w; 'cairn doctor' names the command that mends the permissions", err)
 	} else if err != nil {
 		return err
 	}
+	defer s.notices.hold()()
 	defer func() { _ = lock.Unlock() }()
 	// A lock that has left its place with its store keeps nobody out.
 	held, err := lock.Stat()

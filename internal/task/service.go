@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"sync"
@@ -14,7 +15,6 @@ import (
 	"cairn/derive"
 	"cairn/gitexec"
 	"cairn/internal/activity"
-	"cairn/internal/fault"
 	"cairn/internal/process"
 	"cairn/internal/workspace"
 	"cairn/ledger"
@@ -55,6 +55,11 @@ type Service struct {
 	options Options
 	ws      workspace.Workspace
 	git     func() (gitexec.Git, error)
+	// notices is the same notifier as that of the options.
+	notices *queuedNotifier
+	// unreadable says why the store cannot be read. [Service.Reload] fails with it,
+	// so that only the doctor gets further.
+	unreadable error
 
 	mu     sync.Mutex
 	config workspace.Config
@@ -70,8 +75,27 @@ func Open(ctx context.Context, o Options) (*Service, error) {
 	return s, s.Reload()
 }
 
-// Locate is Open without the settings, so that broken ones can be mended.
+// Locate is Open without the settings, so that broken ones can be mended. If the
+// folder has been renamed, its history follows it.
 func Locate(ctx context.Context, o Options) (*Service, error) {
+	for {
+		s, err := Inspect(ctx, o)
+		if err != nil || s.unreadable != nil {
+			return s, err
+		}
+		if s.ws.MovedFrom == "" {
+			s.rememberFolder()
+			return s, nil
+		}
+		if err := s.followMove(ctx); !errors.Is(err, errStoreGone) {
+			return s, err
+		}
+	}
+}
+
+// Inspect is Locate for a caller that must change nothing and never wait, such as
+// completion. A renamed folder's history is read where it still lies.
+func Inspect(ctx context.Context, o Options) (*Service, error) {
 	home, err := workspace.FindHome()
 	if err != nil {
 		return nil, err
@@ -82,7 +106,7 @@ func Locate(ctx context.Context, o Options) (*Service, error) {
 		if err != nil {
 			return nil, err
 		}
-		s.ws = home.At(root)
+		s.ws = home.Recognise(root)
 	} else {
 		dir, err := workspace.Folder(o.Dir)
 		if err != nil {
@@ -93,11 +117,19 @@ func Locate(ctx context.Context, o Options) (*Service, error) {
 			return nil, err
 		}
 	}
-	return s, s.ws.Check()
+	if err = s.ws.Check(); errors.Is(err, fs.ErrPermission) {
+		s.unreadable, err = err, nil
+	}
+	return s, err
 }
 
 func newService(o Options) *Service {
-	return &Service{options: o, warned: map[string]bool{}, git: sync.OnceValues(func() (gitexec.Git, error) {
+	notices, queued := o.Notify.(*queuedNotifier)
+	if !queued {
+		notices = &queuedNotifier{Notifier: o.Notify}
+	}
+	o.Notify = notices
+	return &Service{options: o, notices: notices, warned: map[string]bool{}, git: sync.OnceValues(func() (gitexec.Git, error) {
 		git, err := gitexec.Find()
 		git.Trace = func(args []string) { o.Notify.Debug("git " + shellLine(args)) }
 		return git, err
@@ -109,11 +141,18 @@ func (s *Service) covers(ctx context.Context, w workspace.Workspace, path string
 	if err != nil {
 		return false, err
 	}
-	return repo.Covers(ctx, path)
+	covered, err := repo.Covers(ctx, path)
+	if errors.Is(err, fs.ErrPermission) && len(w.Unusable()) > 0 {
+		return true, nil // The doctor must find this store, to say what is wrong with it.
+	}
+	return covered, err
 }
 
 // Reload reads the settings again.
 func (s *Service) Reload() error {
+	if s.unreadable != nil {
+		return s.unreadable
+	}
 	config, err := workspace.Load(s.ws.Home.Settings(), s.ws.Settings(), s.options.Flags)
 	if err != nil {
 		return err
@@ -141,7 +180,7 @@ func (s *Service) Workspace() workspace.Workspace { return s.ws }
 func (s *Service) In(task string) *Service {
 	o := s.options
 	o.Task = task
-	return &Service{options: o, ws: s.ws, git: s.git, config: s.Config(), warned: map[string]bool{}}
+	return &Service{options: o, notices: s.notices, ws: s.ws, git: s.git, config: s.Config(), warned: map[string]bool{}}
 }
 
 // warn says each thing once.
@@ -194,24 +233,4 @@ func (s *Service) checkGit(ctx context.Context) error {
 	}
 	_ = os.WriteFile(path, []byte(stamp), 0o600) // without it, git is asked again
 	return nil
-}
-
-// errNothingSaved says that the workspace has no history, and where it may have gone.
-func (s *Service) errNothingSaved() error {
-	return fault.NotFound.Errorf("%s", s.nothingSaved())
-}
-
-func (s *Service) nothingSaved() string {
-	text := fmt.Sprintf("no checkpoints in %s yet; 'cairn save' takes the first", s.ws.Root)
-	list, _ := s.ws.Home.List() // this is only a hint
-	old := ""
-	for _, w := range list {
-		if _, err := os.Stat(w.Root); errors.Is(err, os.ErrNotExist) && w.Known() && (old == "" || sameName(w.Root, s.ws.Root)) {
-			old = shellWord(w.Root)
-		}
-	}
-	if old == "" {
-		return text
-	}
-	return text + ". If this folder was moved, 'cairn workspace move " + old + "' attaches its history again"
 }

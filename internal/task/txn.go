@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"cairn/gitexec"
+	"cairn/internal/fault"
 	"cairn/ledger"
 	"cairn/shadow"
 )
@@ -34,22 +35,33 @@ const (
 	mendsRestore
 )
 
-// write runs an operation under the lock.
-func (s *Service) write(ctx context.Context, need access, do func(*txn) error) error {
+// prepare checks what an operation needs, and makes the store if it may.
+func (s *Service) prepare(ctx context.Context, need access) error {
 	if need&usesGit != 0 {
 		if err := s.checkGit(ctx); err != nil {
 			return err
 		}
 	}
-	if need&creates == 0 && !s.ws.Known() {
-		return s.errNothingSaved()
-	}
-	if err := s.ws.Create(); err != nil {
-		if saysFull(err) {
-			return errFull(err)
+	if !s.ws.Known() {
+		if s.ws.Missing() { // A command that runs for long can outlast the folder's name.
+			return fault.NotFound.Errorf("the folder %s is gone; if it was moved, start cairn again in its new place", s.ws.Root)
+		} else if need&creates == 0 {
+			return s.errNothingSaved()
 		}
+	}
+	err := s.ws.Create()
+	if err != nil && saysFull(err) {
+		return errFull(err)
+	}
+	return err
+}
+
+// write runs an operation under the lock.
+func (s *Service) write(ctx context.Context, need access, do func(*txn) error) error {
+	if err := s.prepare(ctx, need); err != nil {
 		return err
 	}
+	first := false
 	t := s.newTxn(ctx)
 	err := s.locked(ctx, func() error {
 		defer t.close()
@@ -57,10 +69,14 @@ func (s *Service) write(ctx context.Context, need access, do func(*txn) error) e
 			return err
 		}
 		defer t.book.saveIndex()
+		first = t.book.size == 0
 		return do(t)
 	})
 	if errors.Is(err, errStoreGone) && t.book == nil {
 		return s.write(ctx, need, do)
+	}
+	if err == nil && first {
+		s.mentionLostHistory()
 	}
 	if err == nil && t.needsPacking {
 		s.packInBackground()
@@ -73,7 +89,7 @@ func (s *Service) write(ctx context.Context, need access, do func(*txn) error) e
 func (s *Service) read(ctx context.Context, do func(*txn) error) error {
 	t := s.newTxn(ctx)
 	defer t.close()
-	lock := s.newLock()
+	lock, release := s.newLock(), s.notices.hold()
 	idle, _ := lock.TryLock() // a store that is missing or read-only can still be read
 	err := t.begin(idle, idle)
 	if idle {
@@ -82,6 +98,7 @@ func (s *Service) read(ctx context.Context, do func(*txn) error) error {
 		}
 		_ = lock.Unlock()
 	}
+	release()
 	if err == nil {
 		err = do(t)
 	}

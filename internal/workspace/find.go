@@ -26,16 +26,19 @@ func Folder(path string) (string, error) {
 
 // Find returns the workspace of the resolved folder dir: the nearest known one
 // that covers it, else the nearest repository below the user's home, else dir.
+// A folder is known under its new path too, as with [Home.Recognise].
 func (h Home) Find(dir string, covers Covers) (Workspace, error) {
 	fallback := ""
 	for at, home := dir, userHome(); at != filepath.Dir(at); at = filepath.Dir(at) {
 		if at == home && fallback == "" {
 			fallback = dir
 		}
-		w := h.At(at)
+		w := h.Recognise(at)
 		_, err := os.Lstat(filepath.Join(at, ".git"))
 		repository := err == nil
-		if w.Known() {
+		// Another process may be moving the store to its new name at this moment. A store
+		// that the user may not enter counts too, or a second history would begin beneath it.
+		if w.Known() || w.MovedFrom != "" && h.At(at).Known() || w.HasStore() && denied(w.Ledger()) {
 			// A repository's own top is the answer whether it covers dir or not.
 			if at == dir || repository && fallback == "" {
 				return w, nil
@@ -55,7 +58,7 @@ func (h Home) Find(dir string, covers Covers) (Workspace, error) {
 	if fallback == "" {
 		fallback = dir
 	}
-	return h.At(fallback), nil
+	return h.Recognise(fallback), nil
 }
 
 func linkedWorktree(dir string) bool {
@@ -88,7 +91,7 @@ func (w Workspace) Check() error {
 	case inStore:
 		return fault.Refused.Errorf("%s is inside cairn's own store"+advice, w.Root)
 	}
-	return w.CheckFormat()
+	return w.CheckStore()
 }
 
 // Project returns the user's repository that holds the workspace.

@@ -24,6 +24,7 @@ const format = 1
 type Home string
 
 // FindHome returns $CAIRN_HOME, or cairn's place in the platform's data folder.
+// It refuses root a home that is another user's.
 func FindHome() (Home, error) {
 	dir := os.Getenv("CAIRN_HOME")
 	if dir == "" {
@@ -34,7 +35,11 @@ func FindHome() (Home, error) {
 		dir = filepath.Join(data, "cairn")
 	}
 	dir, err := Resolve(dir)
-	return Home(dir), err
+	if err != nil {
+		return "", err
+	}
+	home := Home(dir)
+	return home, refuseRoot(home.stores())
 }
 
 func dataFolder() (string, error) {
@@ -65,13 +70,17 @@ func Resolve(path string) (string, error) {
 	return path, nil
 }
 
-func (h Home) stores() string { return filepath.Join(string(h), "workspaces") }
+const storesFolder = "workspaces"
+
+func (h Home) stores() string { return filepath.Join(string(h), storesFolder) }
 
 // Workspace is a folder with the place of its store, which may not exist yet.
 type Workspace struct {
 	Home Home
 	// Root and Store are absolute, without symlinks.
 	Root, Store string
+	// MovedFrom is the path that the folder had, for as long as the store is still named after it.
+	MovedFrom string
 }
 
 // At returns the workspace whose resolved path is root.
@@ -101,13 +110,22 @@ func (w Workspace) Known() bool {
 	return err == nil
 }
 
-// CheckFormat refuses a store that a newer version wrote.
-func (w Workspace) CheckFormat() error {
+// HasStore reports whether the store exists, even if it holds no more than settings.
+func (w Workspace) HasStore() bool {
+	_, err := os.Stat(w.Store)
+	return err == nil
+}
+
+// CheckStore refuses a store that a newer version wrote, and refuses root one that is another user's.
+func (w Workspace) CheckStore() error {
+	if err := refuseRoot(w.Store); err != nil {
+		return err
+	}
 	text, err := os.ReadFile(w.Path("format"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
-		return fmt.Errorf("cannot read the store: %w", err)
+		return fmt.Errorf("cannot read the store (%w); 'cairn doctor' says what is wrong with it", err)
 	}
 	version, err := strconv.Atoi(strings.TrimSpace(string(text)))
 	if err != nil {
@@ -133,6 +151,7 @@ func (w Workspace) Create() error {
 	if err != nil {
 		return fmt.Errorf("cannot create the store (%w); set CAIRN_HOME to a folder that you can write to", err)
 	}
+	_, _ = w.Remember() // the next command tries again
 	return nil
 }
 
@@ -145,7 +164,11 @@ func (w Workspace) MoveTo(to Workspace) error {
 	if err := os.Rename(w.Store, to.Store); err != nil {
 		return err
 	}
-	return errors.Join(to.writeRoot(), durable.Sync(w.Home.stores()))
+	if err := errors.Join(to.writeRoot(), durable.Sync(w.Home.stores())); err != nil {
+		return err
+	}
+	_, err := to.Remember()
+	return err
 }
 
 // List returns the workspaces that have a store.
@@ -196,7 +219,7 @@ func (w Workspace) OwnPaths() []string {
 	case !inside:
 		return nil
 	case rel == "":
-		return []string{filepath.Base(w.Home.stores()), settingsFile}
+		return []string{storesFolder, indexFolder, settingsFile}
 	default:
 		return []string{rel}
 	}

@@ -1,0 +1,189 @@
+package workspace
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cairn/internal/durable"
+)
+
+// folderID tells a folder from every other, whatever its path. It holds the
+// device, the inode and the time of birth. A rename keeps all three, a copy has
+// another inode, and a new folder that reuses an inode was born later. It is
+// empty where the file system keeps no time of birth.
+type folderID string
+
+// identity is what a store knows about its folder.
+type identity struct {
+	root string
+	id   folderID
+	// formerRoots are the paths that the history has been moved from, and
+	// formerIDs the folders that it has belonged to. The newest comes last.
+	formerRoots []string
+	formerIDs   []folderID
+}
+
+const (
+	identityFile = "identity"
+	// indexFolder has a file for each folder's id, which holds the path that the
+	// folder had. It spares a search through every store, and is believed only
+	// where the store's own identity agrees.
+	indexFolder = "folder-ids"
+	// maxFormer bounds the former paths and folders that a store remembers.
+	maxFormer = 16
+)
+
+func (h Home) indexEntry(id folderID) string {
+	return filepath.Join(string(h), indexFolder, filepath.Base(string(id)))
+}
+
+// readIdentity returns the zero identity for a store that has recorded none.
+func (w Workspace) readIdentity() (known identity) {
+	text, _ := os.ReadFile(w.Path(identityFile))
+	for record := range strings.SplitSeq(string(text), "\x00") {
+		switch key, value, _ := strings.Cut(record, " "); key {
+		case "path":
+			known.root = value
+		case "id":
+			known.id = folderID(value)
+		case "former-path":
+			known.formerRoots = append(known.formerRoots, value)
+		case "former-id":
+			known.formerIDs = append(known.formerIDs, folderID(value))
+		}
+	}
+	return known
+}
+
+func (w Workspace) writeIdentity(known identity) error {
+	var text strings.Builder
+	text.WriteString("path " + known.root + "\x00id " + string(known.id) + "\x00")
+	for _, root := range known.formerRoots {
+		text.WriteString("former-path " + root + "\x00")
+	}
+	for _, id := range known.formerIDs {
+		text.WriteString("former-id " + string(id) + "\x00")
+	}
+	return durable.WriteFile(w.Path(identityFile), []byte(text.String()), 0o600)
+}
+
+// Remember ties the store, if there is one, to the folder that is at the
+// workspace's path now, so that a later rename can be recognised. It writes only
+// when that is news, and needs no lock. It reports whether the folder has taken
+// the place of another.
+func (w Workspace) Remember() (replaced bool, err error) {
+	old, id := w.readIdentity(), identify(w.Root)
+	if old.root == w.Root && old.id == id {
+		return false, nil
+	}
+	if _, err := os.Stat(w.Path("format")); errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	now := old
+	now.root, now.id = w.Root, id
+	now.formerRoots = withFormer(old.formerRoots, old.root, now.root)
+	now.formerIDs = withFormer(old.formerIDs, old.id, now.id)
+	// The identity is written last, so the next command repeats whatever a crash cuts short.
+	if old.root != "" && old.root != w.Root {
+		if err := w.writeRoot(); err != nil {
+			return false, err
+		}
+	}
+	if replaced = old.id != "" && old.id != id; replaced {
+		w.Home.unindex(old)
+	}
+	if id != "" {
+		entry := w.Home.indexEntry(id)
+		if err := os.MkdirAll(filepath.Dir(entry), 0o700); err != nil {
+			return false, err
+		}
+		if err := durable.WriteFile(entry, []byte(w.Root), 0o600); err != nil {
+			return false, err
+		}
+	}
+	return replaced, w.writeIdentity(now)
+}
+
+// withFormer adds the previous value to a list of former ones, which never holds the current value.
+func withFormer[T ~string](list []T, previous, current T) []T {
+	list = slices.DeleteFunc(slices.Clone(list), func(v T) bool { return v == previous || v == current })
+	if previous != "" && previous != current {
+		list = append(list, previous)
+	}
+	return list[max(len(list)-maxFormer, 0):]
+}
+
+// unindex removes a folder's entry, unless another store has taken it over.
+// An entry that cannot be removed misleads nobody.
+func (h Home) unindex(known identity) {
+	if root, err := os.ReadFile(h.indexEntry(known.id)); err == nil && string(root) == known.root {
+		_ = os.Remove(h.indexEntry(known.id))
+	}
+}
+
+// Unindex removes what the home knows about a store that is about to be deleted.
+func (w Workspace) Unindex() { w.Home.unindex(w.readIdentity()) }
+
+// Recognise is [Home.At] for a folder that may have been renamed. If the folder
+// has no history at this path but had a store at another, the result has that
+// store and [Workspace.MovedFrom] is set. It changes nothing.
+func (h Home) Recognise(root string) Workspace {
+	w := h.At(root)
+	if w.Known() {
+		return w
+	}
+	id := identify(root)
+	if id == "" {
+		return w
+	}
+	formerRoot, err := os.ReadFile(h.indexEntry(id))
+	if err != nil || string(formerRoot) == root {
+		return w
+	}
+	old := h.At(string(formerRoot))
+	if old.readIdentity().id != id || old.isAt(id) || w.HasStore() && !old.Known() {
+		return w
+	}
+	return Workspace{Home: h, Root: root, Store: old.Store, MovedFrom: old.Root}
+}
+
+// isAt reports whether the folder is still at the workspace's path, as it is when
+// it has been mounted in a second place. A symlink that leads to it does not count.
+func (w Workspace) isAt(id folderID) bool { return !w.Missing() && identify(w.Root) == id }
+
+// Missing reports whether the workspace's path no longer names a folder of its
+// own: nothing is there, or a file, or a symlink that leads elsewhere.
+func (w Workspace) Missing() bool {
+	info, err := os.Stat(w.Root)
+	if err != nil {
+		return !errors.Is(err, fs.ErrPermission)
+	}
+	resolved, err := Resolve(w.Root)
+	return !info.IsDir() || err == nil && resolved != w.Root
+}
+
+// BelongedTo reports whether this history was recorded in the very folder that is now at another path.
+func (w Workspace) BelongedTo(root string) bool {
+	known, id := w.readIdentity(), identify(root)
+	return id != "" && (known.id == id || slices.Contains(known.formerIDs, id)) && !w.isAt(id)
+}
+
+// CameFrom reports whether the history followed its folder here from that path.
+func (w Workspace) CameFrom(root string) bool {
+	return slices.Contains(w.readIdentity().formerRoots, root)
+}
+
+// DropFormerPath makes [Workspace.CameFrom] false for that path.
+func (w Workspace) DropFormerPath(root string) error {
+	known := w.readIdentity()
+	at := slices.Index(known.formerRoots, root)
+	if at < 0 {
+		return nil
+	}
+	known.formerRoots = slices.Delete(known.formerRoots, at, at+1)
+	return w.writeIdentity(known)
+}
