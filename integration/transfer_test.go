@@ -167,3 +167,43 @@ func TestAnImportedCheckpointCannotWriteThroughALink(t *testing.T) {
 	w.is.Equal(w.read("out/planted"), "forged")
 	w.in("../outside").hasTree(tree{})
 }
+
+func TestAnImportedRestoreNamesACheckpointThatStayedBehind(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write("a", "0")
+	first := decode[saveJSON](w, "save")
+	w.sh("echo 1 > a; cairn task start second; cairn restore " + first.ID + "; cairn task export -o ../task.cairn")
+	far := w.in("../far")
+	task := strings.TrimSpace(far.ok("task", "import", "-q", "../task.cairn"))
+	w.contains(far.ok("--task", task, "log"), "Restored checkpoint 0 of task "+first.Task)
+	far.ok("--task", task, "save")
+	far.ok("doctor")
+
+	// This is the line as an import by cairn 0.1.0 left it.
+	far.in(far.store()).sh(`sed -i 's/"base":{[^}]*}/"base":{"task_id":"","checkpoint":"","number":0,"content":""}/' ledger.jsonl`)
+	log := far.ok("--task", task, "log")
+	w.contains(log, "Restored checkpoint "+first.ID[:9]+", which was not exported")
+	w.lacks(log, "of task")
+}
+
+func TestAnExportNamesWhatLooksLikeSecrets(t *testing.T) {
+	t.Parallel()
+	type exportJSON struct {
+		Secrets []string `json:"secrets"`
+	}
+	w := newWorld(t)
+	w.sh("echo 0 > a; echo left out > .env; ln -s a link.pem; cairn save")
+	clean := w.exits(0, "--json", "task", "export", "-o", "../clean.cairn")
+	w.contains(clean.stdout, `"secrets":[]`)
+	w.is.Equal(clean.stderr, "")
+
+	// The two folders are one tree to git, and the last checkpoint has none of the files.
+	w.sh(`mkdir one; echo k | tee one/a.pem one/b.key one/credentials > one/notes; cp -a one two; cairn save
+		rm -r one two; cairn save; echo k > z.pem; cairn save; cairn restore 2 --rewind --yes`)
+	w.is.Equal(decode[exportJSON](w, "task", "export", "-o", "../task.cairn").Secrets,
+		[]string{"one/a.pem", "one/b.key", "one/credentials", "two/a.pem", "two/b.key", "two/credentials", "z.pem"})
+	for _, output := range []string{"-", "../quiet.cairn"} {
+		w.contains(w.exits(0, "task", "export", "-q", "-o", output).stderr, "warning:", "secrets", `"one/a.pem"`, "and 2 more")
+	}
+}

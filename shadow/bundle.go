@@ -64,7 +64,7 @@ func badBundle(err error) error {
 	return fmt.Errorf("%w (%v)", ErrBadBundle, err) //nolint:errorlint // the cause is no fault of the store
 }
 
-// OpenBundle reads an export that may come from anywhere.
+// OpenBundle reads an export that may come from anywhere. It needs no lock; [Bundle.Accept] does.
 func (r *Repo) OpenBundle(ctx context.Context, from io.Reader) (*Bundle, error) {
 	in := bufio.NewReader(from)
 	manifest, err := readBundleHeader(in)

@@ -20,11 +20,20 @@ type scratch struct {
 
 const scratchLock = "in-use"
 
+// sweepGuard keeps a sweep away from a repository that is made but not yet marked
+// as in use. The workspace's lock cannot do that, since not every maker holds it.
+func (r *Repo) sweepGuard() *flock.Flock { return flock.New(r.inStore("tmp.lock")) }
+
 func (r *Repo) newScratch() (*scratch, error) {
 	r.sweepScratch()
 	if err := os.MkdirAll(r.inStore("tmp"), 0o700); err != nil {
 		return nil, err
 	}
+	guard := r.sweepGuard()
+	if err := guard.RLock(); err != nil {
+		return nil, err
+	}
+	defer func() { _ = guard.Unlock() }()
 	dir, err := os.MkdirTemp(r.inStore("tmp"), "")
 	if err != nil {
 		return nil, err
@@ -49,6 +58,14 @@ func (s *scratch) remove() {
 // sweepScratch removes the throwaway repositories of killed processes.
 func (r *Repo) sweepScratch() {
 	entries, _ := os.ReadDir(r.inStore("tmp"))
+	if len(entries) == 0 {
+		return
+	}
+	guard := r.sweepGuard()
+	if alone, _ := guard.TryLock(); !alone {
+		return // the next sweep takes them
+	}
+	defer func() { _ = guard.Unlock() }()
 	for _, e := range entries {
 		dir := r.inStore("tmp", e.Name())
 		s := &scratch{git: gitexec.Repo{Dir: dir}, inUse: flock.New(filepath.Join(dir, scratchLock))}

@@ -23,7 +23,7 @@ type taskExportCmd struct {
 }
 
 func (*taskExportCmd) Help() string {
-	return "The file is a git bundle with the task's checkpoints and timeline, rewound entries included."
+	return "The file is a git bundle with the task's checkpoints and timeline, rewound entries included. A warning names the files in it that look like secrets."
 }
 
 func (*taskExportCmd) Examples() []string {
@@ -40,7 +40,7 @@ func (c *taskExportCmd) Run(a *app) error {
 		return err
 	}
 	file := cmp.Or(c.Output, c.File, string(id)+".cairn")
-	var done task.Transferred
+	var done task.Exported
 	export := func(w io.Writer) (err error) {
 		done, err = s.Export(a.ctx, id, w)
 		return err
@@ -58,7 +58,7 @@ func (c *taskExportCmd) Run(a *app) error {
 		return err
 	}
 	done.File = file
-	return report(a, done, file, func(p render.Printer, t task.Transferred) {
+	return report(a, done, file, func(p render.Printer, t task.Exported) {
 		p.Linef("Exported task %s with %s to %s.", t.Task, english.Count(t.Checkpoints, "checkpoint"), render.Escape(t.File))
 		if t.Rewound > 0 {
 			p.Linef("It holds %s too; 'cairn gc --purge-rewound' before an export keeps them out.", english.Count(t.Rewound, "rewound entry"))

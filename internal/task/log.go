@@ -2,6 +2,7 @@ package task
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"cairn/ledger"
@@ -143,6 +144,9 @@ func restoreText(b *ledger.RestoreFinished, task ledger.TaskID) string {
 	}[b.Action]
 	if verb == "" {
 		verb = "Restored "
+	}
+	if b.Base.Task == "" { // An import by cairn 0.1.0 kept only the id of a checkpoint that did not travel with the task.
+		return fmt.Sprintf("%scheckpoint %.9s, which was not exported with this task", verb, b.Target)
 	}
 	return verb + label(b.Base, task)
 }

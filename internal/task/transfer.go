@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"cairn/gitexec"
+	"cairn/internal/builtin"
 	"cairn/internal/fault"
 	"cairn/ledger"
 	"cairn/shadow"
@@ -23,71 +24,124 @@ type Transferred struct {
 	File    string `json:"file"`
 }
 
-// Export streams a task, with its checkpoints and timeline, as a git bundle.
-func (s *Service) Export(ctx context.Context, id ledger.TaskID, w io.Writer) (out Transferred, err error) {
+// Exported is a task that was exported.
+type Exported struct {
+	Transferred
+	// Secrets are the files in any of its checkpoints whose names look like those of secrets.
+	Secrets []string `json:"secrets"`
+}
+
+// Export streams a task, with its checkpoints and timeline, as a git bundle. It
+// warns of files that look like secrets. The lock is held only to take hold of the
+// task, so a slow reader keeps no other command waiting.
+func (s *Service) Export(ctx context.Context, id ledger.TaskID, w io.Writer) (out Exported, err error) {
+	var refs []gitexec.Ref
+	var manifest []byte
+	var pinned *shadow.Repo
+	var release func()
 	err = s.write(ctx, usesGit, func(t *txn) error {
 		info, err := t.findTask(string(id))
 		if err != nil {
 			return err
 		}
-		tl, err := t.book.timeline(info)
-		if err != nil {
+		if refs, manifest, err = t.describeExport(info, &out.Transferred); err != nil {
 			return err
 		}
-		events := []ledger.Event{t.event("", &ledger.TaskStarted{OfTask: ledger.OfTask{Task: info.ID}, Title: info.Title})}
-		events[0].Time = info.Started
-		var refs []gitexec.Ref
-		for i, line := range tl.lines {
-			switch b := line.Body.(type) {
-			case *ledger.TaskStarted:
-				continue
-			case *ledger.Checkpoint:
-				// The line of a dropped checkpoint travels too: a rewind may start from it.
-				if c := tl.byID[b.ID]; c == nil {
-					continue
-				} else if c.dropped == "" {
-					refs = append(refs, gitexec.Ref{Name: refOf(info.ID, b.Number), ID: objectID(b.ID)})
-				}
-			}
-			events = append(events, line.Event)
-			if tl.rewound[i] {
-				out.Rewound++
-			}
-		}
-		manifest := []byte(manifestHead)
-		for _, e := range events {
-			if e, ok := portable(e); ok {
-				raw, err := ledger.Encode(e)
-				if err != nil {
-					return err
-				}
-				manifest = append(manifest, raw...)
-			}
-		}
-		out.Task, out.Title, out.Checkpoints = info.ID, info.Title, len(refs)
-		return t.repo.Export(ctx, w, refs, manifest)
+		pinned, release, err = t.repo.Pin()
+		return err
 	})
-	return out, err
+	if err != nil {
+		return out, err
+	}
+	defer release()
+	if out.Secrets, err = s.warnOfSecrets(ctx, pinned, refs); err == nil {
+		err = pinned.Export(ctx, w, refs, manifest)
+	}
+	return out, s.explain(err)
+}
+
+// warnOfSecrets names and returns the files of the checkpoints that look like secrets.
+func (s *Service) warnOfSecrets(ctx context.Context, repo *shadow.Repo, checkpoints []gitexec.Ref) ([]string, error) {
+	ids := make([]gitexec.ID, len(checkpoints))
+	for i, ref := range checkpoints {
+		ids[i] = ref.ID
+	}
+	secrets, err := repo.FindFiles(ctx, ids, builtin.LooksSecret)
+	if len(secrets) == 0 {
+		return []string{}, err
+	}
+	s.warnf("this export carries what may be secrets: %s. Whoever gets it can read them, even those that you have deleted since; "+
+		"to share the work without them, take them out of the workspace, start a new task and export that", firstFew(secrets, 5))
+	return secrets, nil
+}
+
+// describeExport returns the refs and the manifest of a task's export, and sums it up in out.
+func (t *txn) describeExport(info *taskInfo, out *Transferred) (refs []gitexec.Ref, manifest []byte, err error) {
+	tl, err := t.book.timeline(info)
+	if err != nil {
+		return nil, nil, err
+	}
+	events := []ledger.Event{t.event("", &ledger.TaskStarted{OfTask: ledger.OfTask{Task: info.ID}, Title: info.Title})}
+	events[0].Time = info.Started
+	for i, line := range tl.lines {
+		switch b := line.Body.(type) {
+		case *ledger.TaskStarted:
+			continue
+		case *ledger.Checkpoint:
+			// The line of a dropped checkpoint travels too: a rewind may start from it.
+			if c := tl.byID[b.ID]; c == nil {
+				continue
+			} else if c.dropped == "" {
+				refs = append(refs, gitexec.Ref{Name: refOf(info.ID, b.Number), ID: objectID(b.ID)})
+			}
+		}
+		events = append(events, line.Event)
+		if tl.rewound[i] {
+			out.Rewound++
+		}
+	}
+	manifest = []byte(manifestHead)
+	for _, e := range events {
+		if e, ok := portable(e); ok {
+			raw, err := ledger.Encode(e)
+			if err != nil {
+				return nil, nil, err
+			}
+			manifest = append(manifest, raw...)
+		}
+	}
+	out.Task, out.Title, out.Checkpoints = info.ID, info.Title, len(refs)
+	return refs, manifest, nil
 }
 
 // Import adds an exported task. It changes no file, and leaves the active task as it is.
+// The export is read to its end before the lock is taken, so a slow writer keeps no other command waiting.
 func (s *Service) Import(ctx context.Context, from io.Reader) (out Transferred, err error) {
-	err = s.write(ctx, creates|usesGit, func(t *txn) error {
-		err := t.importTask(from, &out)
-		if errors.Is(err, shadow.ErrBadBundle) {
-			return fault.Refused.Errorf("the file is %w. Nothing was imported; make it again with 'cairn task export'", err)
-		}
-		return err
-	})
+	if err := s.prepare(ctx, creates|usesGit); err != nil {
+		return out, err
+	}
+	repo, err := s.repoOf(s.ws)
+	if err != nil {
+		return out, err
+	}
+	defer repo.Close()
+	bundle, err := repo.OpenBundle(ctx, from)
+	if err != nil {
+		return out, s.explain(explainBundle(err))
+	}
+	defer bundle.Close()
+	err = s.write(ctx, creates|usesGit, func(t *txn) error { return explainBundle(t.importTask(bundle, &out)) })
 	return out, err
 }
 
-func (t *txn) importTask(from io.Reader, out *Transferred) error {
-	bundle, err := t.repo.OpenBundle(t.ctx, from)
-	if err != nil {
-		return err
+func explainBundle(err error) error {
+	if errors.Is(err, shadow.ErrBadBundle) {
+		return fault.Refused.Errorf("the file is %w. Nothing was imported; make it again with 'cairn task export'", err)
 	}
-	defer bundle.Close()
+	return err
+}
+
+func (t *txn) importTask(bundle *shadow.Bundle, out *Transferred) error {
 	events, checkpoints, err := readManifest(bundle.Manifest)
 	if err != nil {
 		return fmt.Errorf("%w (%w)", shadow.ErrBadBundle, err)
@@ -129,7 +183,7 @@ func (t *txn) importTask(from io.Reader, out *Transferred) error {
 	}
 	for _, e := range events {
 		if b, ok := e.Body.(*ledger.RestoreFinished); ok {
-			b.Base = bases[b.Base.ID]
+			b.Base = importedBase(b.Base, bases)
 		}
 	}
 	if err := bundle.Accept(t.ctx, refs); err != nil {
@@ -145,6 +199,16 @@ func (t *txn) importTask(from io.Reader, out *Transferred) error {
 		}
 	}
 	return nil
+}
+
+// importedBase returns the base that an imported restore may have. Of a checkpoint
+// that did not travel with the task only the number and the task's id are kept:
+// the log can name it, but no later step can start from it.
+func importedBase(claimed ledger.Base, imported map[ledger.CheckpointID]ledger.Base) ledger.Base {
+	if base, ok := imported[claimed.ID]; ok || !wellFormed(claimed.Task) {
+		return base
+	}
+	return ledger.Base{Task: claimed.Task, Number: claimed.Number}
 }
 
 // droppedIn returns the checkpoints that the lines say are gone.
