@@ -56,11 +56,12 @@ var errStoreGone = errors.New("the workspace's history was moved or forgotten me
 // locked runs do under the lock.
 func (s *Service) locked(ctx context.Context, do func() error) error {
 	lock, err := s.lock(ctx)
-	if errors.Is(err, fs.ErrNotExist) {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		return errStoreGone
-	} else if errors.Is(err, fs.ErrPermission) {
+	case errors.Is(err, fs.ErrPermission):
 		return fault.Failed.Errorf("%w; 'cairn doctor' names the command that mends the permissions", err)
-	} else if err != nil {
+	case err != nil:
 		return err
 	}
 	defer s.notices.hold()()
