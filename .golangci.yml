@@ -61,7 +61,7 @@ linters:
         derive:
           files: ["**/derive/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, go.yaml.in/yaml/v3, cairn/ledger, cairn/internal/durable, cairn/internal/textfile]
+          allow: [$gostd, go.yaml.in/yaml/v3, cairn/ledger, cairn/internal/durable, cairn/internal/textfile, cairn/internal/umask]
         task:
           files: ["**/internal/task/*.go", "**/internal/workspace/*.go", "**/internal/activity/*.go", "!$test"]
           deny:

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"cairn/internal/durable"
+	"cairn/internal/umask"
 )
 
 // write replaces a record atomically. The bytes are on disk when it returns,
@@ -21,7 +22,7 @@ func (s Store) write(p place, data []byte) error {
 		return err
 	}
 	temp := s.abs(string(p.folder) + "/" + durable.TempPrefix + rand.Text())
-	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, umask.UserMode(0o644))
 	if err != nil {
 		return diskError("write in", string(p.folder), err)
 	}

@@ -8,6 +8,7 @@ import (
 	"cairn/internal/fault"
 	"cairn/internal/process"
 	"cairn/internal/task"
+	"cairn/internal/umask"
 )
 
 type runCmd struct {
@@ -119,7 +120,7 @@ func (c *runCmd) writeReport(a *app, ran task.Ran, failed error) error {
 		}
 		return nil
 	}
-	f, err := os.Create(c.Report)
+	f, err := os.OpenFile(c.Report, os.O_RDWR|os.O_CREATE|os.O_TRUNC, umask.UserMode(0o666))
 	if err != nil {
 		return fmt.Errorf("cannot write the report: %w", err)
 	}

@@ -137,8 +137,9 @@ func (c *call) recordFailure(ctx context.Context, cause error) error {
 			return nil
 		}
 	}
-	if err := task.HookFailedNowhere(failure); err != nil {
-		return errors.Join(cause, err)
+	err := task.HookFailedNowhere(failure)
+	if err == nil || err.Error() == cause.Error() { // A home that is refused stops both, and is named once.
+		return err
 	}
-	return nil
+	return errors.Join(cause, err)
 }
