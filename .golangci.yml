@@ -46,7 +46,7 @@ linters:
           list-mode: strict
           allow: [$gostd, golang.org/x, cairn/gitexec, cairn/internal/builtin, cairn/internal/dotgit, cairn/internal/durable, cairn/internal/rename, cairn/internal/textfile]
         shadow:
-          files: ["**/shadow/*.go", "**/internal/scan/*.go", "!$test"]
+          files: ["**/shadow/*.go", "**/internal/scan/*.go", "**/internal/swap/*.go", "!$test"]
           list-mode: strict
           allow:
             - $gostd
@@ -55,9 +55,15 @@ linters:
             - cairn/gitexec
             - cairn/nested
             - cairn/excludes
+            - cairn/internal/builtin
+            - cairn/internal/database
             - cairn/internal/dotgit
             - cairn/internal/durable
+            - cairn/internal/include
+            - cairn/internal/inuse
+            - cairn/internal/rename
             - cairn/internal/scan
+            - cairn/internal/swap
         derive:
           files: ["**/derive/*.go", "!$test"]
           list-mode: strict

@@ -70,6 +70,8 @@ func (p Printer) describe(e task.Entry) (head, body string) {
 			return head, e.Text
 		}
 		return strings.TrimSpace(head + "  " + Escape(strings.TrimSpace(e.Text))), ""
+	case task.KindSave:
+		return p.paint(yellow, "○ ") + fmt.Sprintf("saved again as checkpoint %d", *e.TargetNumber), e.Text
 	case task.KindMessage:
 		s := magenta
 		if e.Role == "user" {

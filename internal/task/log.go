@@ -14,6 +14,7 @@ type Kind string
 // The kinds of entry.
 const (
 	KindCheckpoint Kind = "checkpoint"
+	KindSave       Kind = "save" // a save with a message, for which an existing checkpoint was reused
 	KindMessage    Kind = "message"
 	KindDecision   Kind = "decision"
 	KindQuestion   Kind = "question"
@@ -37,11 +38,13 @@ type Entry struct {
 	Question int    `json:"question,omitempty"`
 	Asked    string `json:"asked,omitempty"`
 	// Exit is a command's status.
-	Exit    *int                 `json:"exit,omitempty"`
-	Action  ledger.Action        `json:"action,omitempty"`
-	Target  ledger.CheckpointID  `json:"target,omitempty"`
-	Outcome ledger.Outcome       `json:"outcome,omitempty"`
-	Verify  *ledger.Verification `json:"verify,omitempty"`
+	Exit   *int                `json:"exit,omitempty"`
+	Action ledger.Action       `json:"action,omitempty"`
+	Target ledger.CheckpointID `json:"target,omitempty"`
+	// TargetNumber is the number of the checkpoint that a save reused.
+	TargetNumber *int                 `json:"target_number,omitempty"`
+	Outcome      ledger.Outcome       `json:"outcome,omitempty"`
+	Verify       *ledger.Verification `json:"verify,omitempty"`
 }
 
 // CheckpointEntry has the fields of a checkpoint's entry.
@@ -103,7 +106,13 @@ func (tl *timeline) entry(i int, rewinds bool) (Entry, bool) {
 		if c == nil || c.dropped != "" {
 			return e, false
 		}
-		e.Kind, e.Text, e.CheckpointEntry = KindCheckpoint, b.Message, tl.checkpointEntry(c)
+		e.Kind, e.Text, e.CheckpointEntry = KindCheckpoint, c.text, tl.checkpointEntry(c)
+	case *ledger.CheckpointResaved:
+		c := tl.byID[b.ID]
+		if c == nil || c.dropped != "" || b.Message == "" || c.textAt == i {
+			return e, false
+		}
+		e.Kind, e.Text, e.Target, e.TargetNumber = KindSave, b.Message, b.ID, &c.Number
 	case *ledger.MessageAdded:
 		e.Kind, e.Text, e.Role = KindMessage, b.Text, b.Role
 	case *ledger.DecisionRecorded:
@@ -118,8 +127,9 @@ func (tl *timeline) entry(i int, rewinds bool) (Entry, bool) {
 		e.Kind, e.Text, e.Outcome, e.Why, e.Verify = KindFinish, string(b.Outcome), b.Outcome, b.Reason, b.Verify
 	case *ledger.RestoreFinished:
 		e.Kind, e.Text, e.Action, e.Target = KindRestore, restoreText(b, tl.task.ID), b.Action, b.Target
-		// A revert, or a restore by path, shows as the checkpoint of its result.
-		return e, b.Action != ledger.ActionRevert && len(b.Paths) == 0 && (b.Rewind == nil || rewinds)
+		// An operation on only some paths shows as the checkpoint of its result.
+		backAtTarget := b.Action == ledger.ActionUndo && b.Base.ID == b.Target
+		return e, (!isPartial(b.Restore) || backAtTarget) && (b.Rewind == nil || rewinds)
 	default:
 		return e, false
 	}

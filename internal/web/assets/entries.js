@@ -54,6 +54,7 @@ const why = (entry) => entry.why && body(entry.why, "p.text.muted");
 const kinds = {
   checkpoint,
   message,
+  save: (entry) => note(`Saved again as checkpoint ${entry.target_number}`, entry, body(entry.text)),
   decision: (entry) => note("Decision", entry, body(entry.text), why(entry)),
   question: (entry) => note(`Question ${entry.question}`, entry, body(entry.text)),
   answer: (entry) => note(`Answer to question ${entry.question}`, entry, el("p.text.muted", {}, headline(entry.asked ?? "", 120)), body(entry.text)),
