@@ -42,6 +42,7 @@ func TestNestedRepositoriesAreNotRenamedWhereThatIsUnsafeOrUnwanted(t *testing.T
 		"the setting":       `cairn config set nested in-place`,
 		"the name is taken": `mkdir lib/.git_disabled; echo mine > lib/.git_disabled/x`,
 		"git holds a lock":  `: > lib/.git/index.lock`,
+		"a linked worktree": `git -C lib worktree add -q ~/linked`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -1,0 +1,103 @@
+package nested
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"cairn/gitexec"
+	"cairn/internal/dotgit"
+)
+
+// surroundings knows the repositories that enclose the nested ones. It reads each of them once.
+type surroundings struct {
+	git gitexec.Git
+	// at has an entry for each folder that was looked at, which is nil if no repository starts there.
+	at map[string]*enclosing
+}
+
+func newSurroundings(git gitexec.Git) *surroundings {
+	return &surroundings{git: git, at: map[string]*enclosing{}}
+}
+
+// trackerOf returns the top of a repository above the folder that may track files inside it, or "".
+func (s *surroundings) trackerOf(folder string) string {
+	for below, top := folder, filepath.Dir(folder); top != below; below, top = top, filepath.Dir(top) {
+		repo, known := s.at[top]
+		if !known {
+			repo = s.open(top)
+			s.at[top] = repo
+		}
+		if path, _ := filepath.Rel(top, folder); repo != nil && repo.mayTrackInside(filepath.ToSlash(path)) {
+			return top
+		}
+	}
+	return ""
+}
+
+// tops returns the top folders of the enclosing repositories that were met so far.
+func (s *surroundings) tops() (tops []string) {
+	for top, repo := range s.at {
+		if repo != nil {
+			tops = append(tops, top)
+		}
+	}
+	return tops
+}
+
+// enclosing is a repository that holds a nested one.
+type enclosing struct {
+	// index is the content of its index file, if that file spells out every tracked path.
+	index      []byte
+	searchable bool
+	tracked    func() ([]string, error)
+}
+
+func (s *surroundings) open(top string) *enclosing {
+	repo, ok := dotgit.At(top)
+	if !ok {
+		return nil
+	}
+	e := &enclosing{tracked: sync.OnceValues(func() ([]string, error) {
+		if s.git.Path == "" {
+			return nil, errors.New("there is no git to ask")
+		}
+		return gitexec.Project{Git: s.git, Dir: top}.LsFiles(context.Background())
+	})}
+	e.index, e.searchable = readPlainIndex(repo)
+	return e
+}
+
+// readPlainIndex reports false for an index that compresses its paths (version 4), keeps
+// them in a second file (a split index), or folds them into folders (a sparse index).
+func readPlainIndex(repo dotgit.Repo) (index []byte, ok bool) {
+	index, err := os.ReadFile(filepath.Join(repo.Dir, "index"))
+	if err != nil {
+		return nil, errors.Is(err, fs.ErrNotExist) // A repository without an index tracks nothing.
+	}
+	entries, err := os.ReadDir(repo.Dir)
+	split := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.HasPrefix(e.Name(), "sharedindex.") })
+	version2, version3 := bytes.HasPrefix(index, []byte("DIRC\x00\x00\x00\x02")), bytes.HasPrefix(index, []byte("DIRC\x00\x00\x00\x03"))
+	sparse := version3 && bytes.Contains(index, []byte("sdir\x00\x00\x00\x00"))
+	return index, err == nil && !split && !sparse && (version2 || version3)
+}
+
+// mayTrackInside reports whether the repository tracks a file beneath the path, or git cannot say.
+// Usually the path does not occur in the index at all, and then no process is started.
+func (e *enclosing) mayTrackInside(path string) bool {
+	prefix := path + "/"
+	if e.searchable && !bytes.Contains(e.index, []byte(prefix)) {
+		return false
+	}
+	tracked, err := e.tracked()
+	return err != nil || slices.ContainsFunc(tracked, func(file string) bool {
+		foldedAbove := strings.HasSuffix(file, "/") && strings.HasPrefix(prefix, file)
+		return foldedAbove || strings.HasPrefix(file, prefix)
+	})
+}
