@@ -36,7 +36,9 @@ func (c *uiCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	server, err := web.Listen(s.Workspace(), a.options(), c.Port)
+	o := a.options()
+	o.InPlace = true // Whoever uses the page may have git at work in another window.
+	server, err := web.Listen(s.Workspace(), o, c.Port)
 	if err != nil {
 		return err
 	}

@@ -27,6 +27,7 @@ const patience = "20s"
 // Run handles one call from an agent. It records a failure where status and
 // doctor show it, and returns an error only if even that failed.
 func Run(ctx context.Context, name agent.Name, payload io.Reader, o task.Options) (err error) {
+	o.InPlace = true // An agent may run git at any moment, also while its hook is at work.
 	c := &call{options: o, event: agent.Event{Agent: name}}
 	defer func() {
 		if crash := recover(); crash != nil {
