@@ -45,5 +45,9 @@ func (s *surroundings) obstacle(folder string) string {
 	if top := s.trackerOf(folder); top != "" {
 		return fmt.Sprintf("the repository at %s may track files there", top)
 	}
+	// "git submodule deinit" rescues a .git folder before it empties the submodule, but would not rescue .git_disabled.
+	if repo.Dir == filepath.Join(folder, ".git") && s.isSubmodule(folder) {
+		return "it is a submodule that holds its own history"
+	}
 	return ""
 }

@@ -13,6 +13,7 @@ import (
 
 	"cairn/gitexec"
 	"cairn/internal/dotgit"
+	"cairn/internal/textfile"
 )
 
 // surroundings knows the repositories that enclose the nested ones. It reads each of them once.
@@ -39,6 +40,25 @@ func (s *surroundings) trackerOf(folder string) string {
 		}
 	}
 	return ""
+}
+
+// isSubmodule reports whether the .gitmodules of an enclosing repository names the folder.
+// It relies on an earlier [surroundings.trackerOf] to have found those repositories.
+func (s *surroundings) isSubmodule(folder string) bool {
+	for _, top := range s.tops() {
+		path, inside := strings.CutPrefix(folder, top+string(filepath.Separator))
+		if !inside {
+			continue
+		}
+		modules, _ := textfile.Read(filepath.Join(top, ".gitmodules")) // Most repositories have none.
+		for line := range strings.Lines(modules) {
+			key, value, _ := strings.Cut(line, "=")
+			if strings.TrimSpace(key) == "path" && strings.Trim(value, " \t\r\n\"") == filepath.ToSlash(path) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // tops returns the top folders of the enclosing repositories that were met so far.
