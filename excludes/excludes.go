@@ -5,20 +5,18 @@ package excludes
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"cairn/internal/builtin"
-	"cairn/internal/textfile"
 )
 
 // File is the name of cairn's own ignore file, at the workspace's root.
 const File = ".cairnignore"
 
-// Source says where a rule was written.
+// Source says where a rule was written. For a file, it is the path from the
+// workspace, such as "../.gitignore".
 type Source string
 
 // The sources of rules, weakest first.
@@ -58,26 +56,17 @@ func Load(workspace, projectExclude string) (Rules, error) {
 // Text returns the rules as an info/exclude file. Line n holds rule n-1.
 func (r Rules) Text() []byte {
 	var text bytes.Buffer
+	// git drops a byte-order mark at the start of the file, and a carriage return
+	// at the end of a line. A rule that has one of its own there needs a second.
+	if len(r) > 0 && strings.HasPrefix(r[0].Pattern, byteOrderMark) {
+		text.WriteString(byteOrderMark)
+	}
 	for _, rule := range r {
 		text.WriteString(rule.Pattern)
+		if strings.HasSuffix(rule.Pattern, "\r") {
+			text.WriteByte('\r')
+		}
 		text.WriteByte('\n')
 	}
 	return text.Bytes()
-}
-
-// Read returns the rules of one ignore file. A missing file has none.
-func Read(path string, source Source) (Rules, error) {
-	text, err := textfile.Read(path)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ELOOP) {
-		return nil, nil
-	} else if err != nil {
-		return nil, fmt.Errorf("cannot read the ignore rules: %w", err)
-	}
-	var rules Rules
-	for i, line := range strings.Split(text, "\n") {
-		if strings.TrimSpace(line) != "" && line[0] != '#' {
-			rules = append(rules, Rule{Pattern: line, Source: source, Line: i + 1})
-		}
-	}
-	return rules, nil
 }
