@@ -11,13 +11,14 @@ import (
 
 // Repo locates a repository.
 type Repo struct {
-	// Top is the root of its work tree.
+	// Top is the folder that holds its .git. That is nearly always the root of
+	// its work tree too; [Repo.WorkTree] knows the exceptions.
 	Top string
 	// Dir holds its HEAD and index, and Common what its worktrees share.
 	Dir, Common string
 }
 
-// At returns the repository whose work tree starts at top.
+// At returns the repository whose .git is in the folder top.
 func At(top string) (Repo, bool) { return Named(top, ".git") }
 
 // Named is At for a repository whose .git has another name.
@@ -27,7 +28,12 @@ func Named(top, name string) (Repo, bool) {
 	if err != nil {
 		return Repo{}, false
 	}
-	if !info.IsDir() {
+	if info.IsDir() {
+		// Where .git is a symlink, paths within the repository start from its target.
+		if link, err := os.Lstat(dir); err == nil && !link.IsDir() {
+			dir = resolve(top, name)
+		}
+	} else {
 		target, ok := strings.CutPrefix(readLine(dir), "gitdir: ")
 		if !ok {
 			return Repo{}, false
@@ -82,11 +88,16 @@ func IsCommitID(text string) bool {
 	return err == nil && (len(text) == 40 || len(text) == 64)
 }
 
+// resolve follows a path from the folder base as the system does: ".." after a
+// symlink leads to the parent of the link's target. A path that leads nowhere is only cleaned.
 func resolve(base, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
+	if !filepath.IsAbs(path) {
+		path = base + string(filepath.Separator) + path
 	}
-	return filepath.Join(base, path)
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return filepath.Clean(path)
 }
 
 func readLine(path string) string {
