@@ -204,7 +204,7 @@ func (t *txn) commitsOf(id ledger.EpisodeID, events []ledger.Event) []derive.Com
 	}
 	touches, err := gitexec.Project{Git: git, Dir: t.ws.Root}.Touches(t.ctx, strings.TrimPrefix(from, ledger.NoHead), to, ".ai/repo/rules/", ".ai/repo/adrs/")
 	if err != nil {
-		t.warn(fmt.Sprintf("the commits of episode %s are not in this repository, so its records name none", id))
+		t.warn(fmt.Sprintf("the commits of episode %s are not in this repository, or only in part, so its records name none", id))
 		return nil
 	}
 	commits := make([]derive.Commit, len(touches))

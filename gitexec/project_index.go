@@ -1,0 +1,173 @@
+package gitexec
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// LsFiles lists the tracked paths below p.Dir, relative to it and in byte order.
+// It may omit the files of a folder that a sparse checkout keeps off the disk.
+// With an error, it returns the paths that it found before.
+func (p Project) LsFiles(ctx context.Context) ([]string, error) {
+	// Most projects have a plain .git folder, and then one run of git is enough.
+	// The ceiling keeps git from going on to another repository if that folder is broken.
+	if index, err := readIndex(filepath.Join(p.Dir, ".git")); err == nil && index.plain() && filepath.IsAbs(p.Dir) {
+		if files, err := p.listInPlace(ctx, "GIT_CEILING_DIRECTORIES="+filepath.Dir(p.Dir)); err == nil {
+			return files, nil
+		}
+	}
+	dir, err := p.revParse(ctx, "--absolute-git-dir")
+	if err != nil {
+		return nil, err
+	}
+	index, err := readIndex(dir)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case index.plain():
+		return p.listInPlace(ctx)
+	}
+	return p.listCopy(ctx, index)
+}
+
+// indexFile is a project's index.
+type indexFile struct {
+	dir  string
+	data []byte
+	// shared names the files that hold the other part of a split index.
+	shared []string
+}
+
+func readIndex(dir string) (indexFile, error) {
+	index, path := indexFile{dir: dir}, filepath.Join(dir, "index")
+	if info, err := os.Stat(path); err != nil {
+		return index, err
+	} else if !info.Mode().IsRegular() {
+		return index, &fs.PathError{Op: "read", Path: path, Err: errors.New("not a regular file")}
+	}
+	var err error
+	if index.data, err = os.ReadFile(path); err != nil {
+		return index, err
+	}
+	entries, err := os.ReadDir(dir)
+	for _, e := range entries {
+		if strings.HasPrefix(e.Name(), "sharedindex.") && e.Type().IsRegular() {
+			index.shared = append(index.shared, e.Name())
+		}
+	}
+	return index, err
+}
+
+// sparse reports whether the index has the empty extension that marks a sparse
+// one. A file's name can look the same, which only makes the listing slower.
+func (f indexFile) sparse() bool { return bytes.Contains(f.data, []byte("sdir\x00\x00\x00\x00")) }
+
+// plain reports whether git can read the index without writing. git writes trees
+// when it expands a sparse index, and updates the time of a split index's shared part.
+func (f indexFile) plain() bool { return len(f.shared) == 0 && !f.sparse() }
+
+func (p Project) listInPlace(ctx context.Context, env ...string) ([]string, error) {
+	out, err := p.run(ctx, env, "ls-files", "-z", "--cached")
+	return splitNUL(out), err
+}
+
+// listCopy is LsFiles on a copy of the index.
+func (p Project) listCopy(ctx context.Context, index indexFile) ([]string, error) {
+	r, err := p.newReader(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer r.remove()
+	// With this one pattern, git folds no more folders than the index has folded already.
+	err = errors.Join(r.write("index", index.data), r.write("info/sparse-checkout", []byte("/*\n")))
+	for _, name := range index.shared {
+		err = errors.Join(err, r.copyFrom(index.dir, name))
+	}
+	if err != nil {
+		return nil, err
+	}
+	var all []string
+	if index.sparse() {
+		all, err = r.listSparse(ctx, p.Dir)
+	} else {
+		all, err = listIn(ctx, r.repo, nil, "ls-files", "-z", "--cached")
+	}
+	var files []string
+	for _, path := range all {
+		if path, below := strings.CutPrefix(path, r.prefix); below {
+			files = append(files, path)
+		}
+	}
+	slices.Sort(files)
+	return files, err
+}
+
+// listIn runs a command in the work tree, and splits its output at each NUL.
+func listIn(ctx context.Context, repo Repo, settings []string, args ...string) ([]string, error) {
+	c := repo.commandWith(ctx, settings, args...)
+	c.Dir, c.Env = repo.WorkTree, append(c.Env, "GIT_WORK_TREE="+repo.WorkTree)
+	out, err := c.output()
+	return splitNUL(out), err
+}
+
+// keepSparse returns the settings under which git does not expand a sparse index.
+func keepSparse() []string {
+	return []string{"core.sparseCheckout=true", "core.sparseCheckoutCone=true", "index.sparse=true"}
+}
+
+// usageExit is git's exit code for an option that it does not know.
+const usageExit = 129
+
+// listSparse lists a sparse index, in which one entry can stand for a whole
+// folder. It looks into those folders that are on disk in dir, the project's Dir.
+func (r *projectReader) listSparse(ctx context.Context, dir string) ([]string, error) {
+	entries, err := listIn(ctx, r.repo, keepSparse(), "ls-files", "-z", "--stage", "--sparse")
+	if failure, ok := errors.AsType[*Error](err); ok && failure.Exit == usageExit {
+		return r.listAsAdded(ctx)
+	}
+	var files []string
+	for _, entry := range entries {
+		// An entry is "<mode> <id> <stage>\t<path>", and a folder's path ends in a slash.
+		about, path, _ := strings.Cut(entry, "\t")
+		fields := strings.Fields(about)
+		if !strings.HasSuffix(path, "/") || len(fields) != 3 {
+			files = append(files, path)
+		} else if r.onDisk(dir, path) {
+			inside, treeErr := listIn(ctx, r.withObjects(), nil, "ls-tree", "-r", "-z", "--name-only", fields[1])
+			for _, name := range inside {
+				files = append(files, path+name)
+			}
+			err = errors.Join(err, treeErr)
+		}
+	}
+	return files, err
+}
+
+// onDisk reports whether a folder, given from the project's top, holds dir or exists beneath it.
+func (r *projectReader) onDisk(dir, folder string) bool {
+	below, ok := strings.CutPrefix(folder, r.prefix)
+	if !ok {
+		return strings.HasPrefix(r.prefix, folder)
+	}
+	_, err := os.Lstat(filepath.Join(dir, below))
+	return err == nil
+}
+
+// listAsAdded lists a sparse index on git 2.34, whose ls-files always expands it.
+// Its status does not, and names every file as added since the reader has no commit.
+func (r *projectReader) listAsAdded(ctx context.Context) ([]string, error) {
+	files, err := listIn(ctx, r.withObjects(), keepSparse(),
+		"status", "--porcelain", "-z", "--untracked-files=no", "--no-renames", "--ignore-submodules=dirty")
+	for i, line := range files {
+		files[i] = line[min(len(line), len("XY ")):]
+	}
+	return files, err
+}
