@@ -13,7 +13,9 @@ type Rules struct {
 	Rules []excludes.Rule `json:"rules"`
 }
 
-// Rules lists the rules that hold throughout the workspace: all but those of .gitignore files in subfolders.
+// Rules lists the rules that hold throughout the workspace: all but those of
+// .gitignore files in subfolders. A rule that was written for a folder above the
+// workspace is given as it reads from here, with its own file and line.
 func (s *Service) Rules() (Rules, error) {
 	repo, _ := s.repoOf(s.ws) // no git is needed
 	rules, err := repo.Rules()
