@@ -44,7 +44,7 @@ linters:
         leaves:
           files: ["**/nested/*.go", "**/excludes/*.go", "**/ledger/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, golang.org/x, cairn/gitexec, cairn/internal/builtin, cairn/internal/dotgit, cairn/internal/durable, cairn/internal/rename, cairn/internal/textfile]
+          allow: [$gostd, golang.org/x, cairn/gitexec, cairn/internal/builtin, cairn/internal/dotgit, cairn/internal/durable, cairn/internal/presence, cairn/internal/rename, cairn/internal/textfile]
         shadow:
           files: ["**/shadow/*.go", "**/internal/scan/*.go", "**/internal/swap/*.go", "!$test"]
           list-mode: strict
@@ -62,6 +62,7 @@ linters:
             - cairn/internal/include
             - cairn/internal/inuse
             - cairn/internal/rename
+            - cairn/internal/reroot
             - cairn/internal/scan
             - cairn/internal/swap
         derive:

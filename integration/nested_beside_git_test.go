@@ -88,7 +88,7 @@ func TestGitsWriteCommandsBesideSavesAndRestoresDamageNothing(t *testing.T) {
 		case args[1] == "save" && r.code == 0:
 			saved = append(saved, parse[saveJSON](w, r.stdout).ID)
 		case args[1] == "restore" && r.code == 0:
-		case args[1] == "restore" && (r.code == 4 || r.code == 6): // Something was in its way, or files kept changing under it.
+		case args[1] == "restore" && r.code == 4: // Something was in its way, or files kept changing under it.
 			t.Logf("exit %d: %s", r.code, parse[errorJSON](w, r.stdout).Error.Message)
 		default:
 			t.Fatalf("%q: %+v", args, r)

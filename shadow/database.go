@@ -166,7 +166,8 @@ func (s *State) unsettledDatabases(edits []edit, amended map[string]scan.Entry) 
 	unsettled := map[string]bool{}
 	for _, e := range edits {
 		_, changed := amended[e.path]
-		if !e.to.database && !(changed && e.to.isLeaf() && database.IsSQLite(s.repo.inWorkspace(e.path))) {
+		isDatabase := e.to.database || changed && e.to.isLeaf() && database.IsSQLite(s.repo.inWorkspace(e.path))
+		if !isDatabase {
 			continue
 		}
 		main, isSide := database.MainOf(e.path)

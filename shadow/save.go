@@ -94,7 +94,7 @@ func (s *State) metaFiles() []gitexec.Change {
 		}
 		if e.State == scan.Ignored && e.Name == scan.RuleFile {
 			text, _ := s.repo.rulesOnDisk(scan.Parent(path)) // one that cannot be read has no rules
-			hiddenRules = fmt.Appendf(hiddenRules, "%s\x00%s\x00", scan.Parent(path), bytes.ReplaceAll(text, []byte{0}, nil))
+			hiddenRules = fmt.Appendf(hiddenRules, "%s\x00%s\x00", scan.Parent(path), withoutNULs(text))
 		}
 	})
 	files := []gitexec.Change{
@@ -112,6 +112,15 @@ func (s *State) metaFiles() []gitexec.Change {
 		}
 	}
 	return files
+}
+
+// withoutNULs cuts each line of a rule file at its first NUL, where git stops reading it.
+func withoutNULs(rules []byte) []byte {
+	lines := bytes.Split(rules, []byte{'\n'})
+	for i := range lines {
+		lines[i], _, _ = bytes.Cut(lines[i], []byte{0})
+	}
+	return bytes.Join(lines, []byte{'\n'})
 }
 
 func treeOrEmpty(id gitexec.ID) gitexec.ID {

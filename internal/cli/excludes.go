@@ -12,7 +12,7 @@ type excludesCmd struct {
 }
 
 func (*excludesCmd) Help() string {
-	return "The rules are, strongest first: .gitignore files, .cairnignore, the project's .git/info/exclude, and the built-in list. " +
+	return "The rules are, strongest first: .gitignore files, .cairnignore, the project's .gitignore files above the workspace, its .git/info/exclude, and the built-in list. " +
 		"A file that git tracks is always saved, and so is one that 'cairn include' names."
 }
 

@@ -22,29 +22,48 @@ func (p Printer) leftOutPath(l task.LeftOut) string {
 	return p.path(l.Path.Path)
 }
 
-// byWorth orders paths so that the first few are those that people would miss most.
-// The groups take turns, so that a thousand pictures do not hide one database.
-func byWorth(list []task.LeftOut) []task.LeftOut {
-	turn, taken := map[string]int{}, map[builtin.Rule]int{}
-	for _, l := range list {
-		kind := builtin.Rule{Group: l.Group, Worth: l.Worth}
-		turn[l.Path.Path], taken[kind] = taken[kind], taken[kind]+1
+// byWorth orders items so that the first few are those that people would miss most. The
+// rules take turns, so that a thousand pictures do not hide one database. Caches come last.
+func byWorth[T any](items []T, ruleOf func(T) builtin.Rule) []T {
+	type ranked struct {
+		item T
+		rank int
 	}
-	// The first path of a generated folder ranks with the third picture, and caches come last.
-	rank := func(l task.LeftOut) int {
-		return turn[l.Path.Path] + map[builtin.Worth]int{builtin.Generated: 2, builtin.Disposable: len(list) + 3}[l.Worth]
+	all, turns := make([]ranked, len(items)), map[builtin.Rule]int{}
+	for i, item := range items {
+		rule := ruleOf(item)
+		all[i] = ranked{item, 2 * turns[rule]}
+		switch turns[rule]++; rule.Worth {
+		case builtin.Generated:
+			all[i].rank++
+		case builtin.Disposable:
+			all[i].rank += 2 * len(items)
+		case builtin.Precious:
+		}
 	}
-	ranks := make(map[string]int, len(list))
-	for _, l := range list {
-		ranks[l.Path.Path] = rank(l)
+	slices.SortStableFunc(all, func(a, b ranked) int { return cmp.Compare(a.rank, b.rank) })
+	sorted := make([]T, len(all))
+	for i, r := range all {
+		sorted[i] = r.item
 	}
-	return slices.SortedStableFunc(slices.Values(list), func(a, b task.LeftOut) int { return cmp.Compare(ranks[a.Path.Path], ranks[b.Path.Path]) })
+	return sorted
+}
+
+func ruleOfLeftOut(l task.LeftOut) builtin.Rule {
+	return builtin.Rule{Pattern: l.Rule, Group: l.Group, Worth: l.Worth}
+}
+
+func ruleOfGap(s task.Skipped) builtin.Rule {
+	if rule, resembles := builtin.Resembling(s.Path.Path, true); resembles {
+		return rule
+	}
+	return builtin.Rule{Pattern: s.Reason, Worth: builtin.Precious}
 }
 
 // LeftOutNotice says in two lines what a save has left out, and how to include it.
 func (p Printer) LeftOutNotice(list []task.LeftOut) string {
 	const maxNamed = 6
-	list = byWorth(list)
+	list = byWorth(list, ruleOfLeftOut)
 	var names []string
 	for _, l := range list[:min(len(list), maxNamed)] {
 		if l.Worth != builtin.Disposable || list[0].Worth == builtin.Disposable {
@@ -72,7 +91,7 @@ func (p Printer) unprotected(u task.Unprotected, limit int, verbose bool) {
 	}
 	var rows [][]cell
 	disposable, unlisted := map[string]bool{}, 0
-	for _, l := range byWorth(u.LeftOut) {
+	for _, l := range byWorth(u.LeftOut, ruleOfLeftOut) {
 		switch {
 		case l.Worth == builtin.Disposable && !verbose:
 			disposable[l.Rule] = true
@@ -82,7 +101,9 @@ func (p Printer) unprotected(u task.Unprotected, limit int, verbose bool) {
 			rows = append(rows, []cell{{text: "  " + string(l.Group), style: faint}, plain(p.leftOutPath(l))})
 		}
 	}
-	slices.SortStableFunc(rows, func(a, b []cell) int { return cmp.Compare(a[0].text, b[0].text) })
+	slices.SortStableFunc(rows, func(a, b []cell) int {
+		return cmp.Or(cmp.Compare(a[0].text, b[0].text), cmp.Compare(a[1].text, b[1].text))
+	})
 	p.table(rows)
 	p.more(unlisted)
 	if len(disposable) > 0 {
@@ -106,21 +127,13 @@ func (p Printer) more(unlisted int) {
 // Gaps lists what a restore or a rollback has not taken back, up to limit paths. Those that
 // people would miss come first.
 func (p Printer) Gaps(heading string, list []task.Skipped, limit int) string {
-	worth := make(map[string]builtin.Worth, len(list))
-	includable := false
-	for _, s := range list {
-		worth[s.Path.Path] = builtin.Precious
-		if rule, resembles := builtin.Resembling(s.Path.Path, true); resembles {
-			worth[s.Path.Path] = rule.Worth
-		}
-		includable = includable || strings.Contains(s.Reason, " rule ")
-	}
-	list = slices.SortedStableFunc(slices.Values(list), func(a, b task.Skipped) int { return cmp.Compare(worth[b.Path.Path], worth[a.Path.Path]) })
+	includable := slices.ContainsFunc(list, func(s task.Skipped) bool { return strings.Contains(s.Reason, " rule ") })
+	list = byWorth(list, ruleOfGap)
 	var text strings.Builder
 	p.Out, p.Color = &text, false
 	p.Linef("%s %s:", english.Count(len(list), "path"), heading)
 	for i, s := range list {
-		if limit > 0 && i == limit {
+		if limit > 0 && i == limit && len(list) > limit+1 {
 			p.more(len(list) - limit)
 			break
 		}

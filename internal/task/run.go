@@ -138,7 +138,7 @@ func (t *txn) afterRun(r RunRequest, line string, before runStart, live *liveRun
 	rollback := r.Rollback && (ran.Exit != 0 || ran.Ended.Interrupted)
 	state, err := t.repo.Scan(t.ctx, shadow.ScanOptions{Thorough: rollback})
 	_, tooMuch := errors.AsType[*shadow.LimitError](err)
-	if err != nil && !(tooMuch && rollback) { // A rollback leaves on disk what is too much to save.
+	if err != nil && (!tooMuch || !rollback) { // A rollback leaves on disk what is too much to save.
 		return err
 	}
 	changed := tooMuch || !matches(state, before.base)

@@ -231,9 +231,7 @@ func (t *tracker) note(e *epoch, event event) {
 
 // isLeftOut also holds for a path in a left-out folder, which is watched if an included file may appear in it.
 func (t *tracker) isLeftOut(path string) bool {
-	for ; path != "" && !t.leftOut[path]; path = scan.Parent(path) {
-	}
-	return path != ""
+	return path != "" && (t.leftOut[path] || t.isLeftOut(scan.Parent(path)))
 }
 
 // mayBeLink reports whether the event may be that of a second name for a file.
