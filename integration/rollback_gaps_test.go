@@ -1,0 +1,104 @@
+package integration
+
+import (
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// notRolledBackAfter rolls back a script that then fails, and returns the paths that cairn says it could not take back.
+func (w *world) notRolledBackAfter(script string) string {
+	w.t.Helper()
+	w.with("SCRIPT=" + script).sh(`cairn run --rollback --report ../report -- sh -ec "$SCRIPT; exit 7" || test $? = 7`)
+	return w.namedIn(parse[gapsJSON](w, w.read("../report")).NotRolledBack)
+}
+
+func projectWithIgnoredFiles(t *testing.T) *world {
+	t.Helper()
+	w := newWorld(t)
+	w.creates(".env", "node_modules/p/index.js", "logo.png")
+	w.sh(committedProject + `printf '.env\nnode_modules/\n' > .gitignore; git clone -q . clone`)
+	return w
+}
+
+func TestARollbackNamesExactlyWhatItDidNotTakeBack(t *testing.T) {
+	t.Parallel()
+	for script, named := range map[string]string{
+		": > .env; echo 2 > node_modules/p/index.js; echo two > a; git commit -qam two": ".env .git/HEAD node_modules",
+		"echo two > a; git status; cat .env logo.png":                                   "",
+		"rm logo.png node_modules/p/index.js":                                           "logo.png node_modules",
+		"mkdir dist; echo new > dist/a":                                                 "dist",
+		"git checkout -qb other":                                                        ".git/HEAD",
+		"git -C clone commit -q --allow-empty -m two":                                   "clone/.git/HEAD",
+		"rm -rf clone":        "clone/.git",
+		"cp -p logo.png .env": ".env",
+		"mv .env settings":    ".env",
+	} {
+		t.Run(script, func(t *testing.T) {
+			t.Parallel()
+			w := projectWithIgnoredFiles(t)
+			w.is.Equal(w.notRolledBackAfter(script), named)
+			w.is.Equal(w.read("a"), "one\n")
+		})
+	}
+}
+
+func TestARollbackDoesNotClaimMoreThanItDid(t *testing.T) {
+	t.Parallel()
+	w := projectWithIgnoredFiles(t)
+	const script = "echo two > a; : > .env; exit 1"
+	said := w.exits(1, "run", "--rollback", "--", "sh", "-c", script).stderr
+	w.contains(said, "could not be rolled back", ".env", "cairn include")
+	w.lacks(said, "its changes were rolled back")
+	w.contains(w.exits(1, "run", "-q", "--rollback", "--", "sh", "-c", script).stderr, ".env")
+
+	w.write(".env", "secret")
+	w.ok("include", ".env")
+	said = w.exits(1, "run", "--rollback", "--", "sh", "-c", script).stderr
+	w.contains(said, "its changes were rolled back")
+	w.lacks(said, "could not")
+	w.is.Equal(w.read(".env"), "secret")
+}
+
+func TestARollbackWorksWhenTheCommandWroteTooMuchToKeep(t *testing.T) {
+	t.Parallel()
+	const manyFiles = "for i in $(seq 300); do echo $i > out/$i; done"
+	for name, c := range map[string]struct{ setting, script, named, stays string }{
+		"too many in a new folder":  {"max-files 100", "mkdir out; " + manyFiles, "out", "out/300"},
+		"too many in an old folder": {"max-files 100; mkdir out; echo old > out/kept", "rm out/kept; " + manyFiles, "out", "out/300"},
+		"too many bytes":            {"max-save-size 10KiB", "head -c 50000 /dev/zero > big", "big", "big"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			w.sh("echo good > a.txt; cairn config set " + c.setting)
+			before := w.tree()
+			w.contains(w.notRolledBackAfter("echo bad > a.txt; "+c.script), c.named)
+			after := w.tree()
+			for path, want := range before {
+				w.is.Equal(after[path], want)
+			}
+			w.is.True(w.exists(c.stays))
+			for _, command := range []string{"restore 0 -- a.txt", "restore 0"} {
+				w.write("a.txt", "bad again")
+				w.ok(strings.Fields(command)...)
+				w.hasTree(after)
+				w.ok("undo")
+				w.is.Equal(w.read("a.txt"), "bad again")
+			}
+		})
+	}
+}
+
+func TestTheTrapExampleCatchesAFailureInsideAFunction(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	page, err := os.ReadFile("../docs/scripts.md")
+	w.is.NoErr(err)
+	example := regexp.MustCompile("(?s)```sh\n([^`]*)trap - ERR\n").FindSubmatch(page)
+	w.is.True(example != nil)
+	w.write("settings.conf", "version = 1\n")
+	w.expect(1, w.program("bash", "-c", string(example[1])+"migrate() { false; echo unreachable; }; migrate"))
+	w.is.Equal(w.read("settings.conf"), "version = 1\n")
+}
