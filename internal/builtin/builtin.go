@@ -159,6 +159,13 @@ var rulesByKey = sync.OnceValue(func() map[string][]int {
 	return index
 })
 
+// IsCache reports whether a path's name is that of a cache or a temporary file, which nobody misses.
+// Dependencies do not count, because installing them again takes someone's time.
+func IsCache(slashed string) bool {
+	rule, resembles := Resembling(slashed, true)
+	return resembles && rule.Worth == Disposable && rule.Group != Build
+}
+
 // LooksSecret reports whether a file's name is one that usually holds credentials.
 // That includes some names that no rule leaves out, because harmless files have them too.
 func LooksSecret(slashed string) bool {

@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
+	"cairn/internal/builtin"
 	"cairn/internal/fault"
 	"cairn/internal/process"
 	"cairn/internal/task"
@@ -69,15 +71,17 @@ func (c *runCmd) Run(a *app) error {
 }
 
 func (a *app) reportRollback(ran task.Ran) {
+	// Nearly every command touches a cache, so only the JSON and --verbose name those.
+	gaps := slices.DeleteFunc(slices.Clone(ran.NotRolledBack), func(s task.Skipped) bool { return !a.Verbose && builtin.IsCache(s.Path.Path) })
 	if ran.Rollback != nil && !a.Quiet {
 		what, restored := "its changes", *ran.Rollback
-		if len(ran.NotRolledBack) > 0 {
+		if len(gaps) > 0 {
 			what, restored.Kept = "its changes to saved files", nil // The warning below names what was kept.
 		}
 		a.notify.info(fmt.Sprintf("the command %s, so %s were rolled back", howItEnded(ran), what))
 		a.aside().Restored(restored, 10)
 	}
-	a.warnGaps("could not be rolled back", ran.NotRolledBack)
+	a.warnGaps("could not be rolled back", gaps)
 }
 
 func howItEnded(ran task.Ran) string {

@@ -50,6 +50,14 @@ func IsSide(path string) bool {
 	return slices.Contains([]string{".db", ".db3", ".sqlite", ".sqlite3"}, filepath.Ext(main)) || IsSQLite(main) || beginsWith(path, journalMagic)
 }
 
+// HasSide reports whether a side file of the file on disk exists.
+func HasSide(main string) bool {
+	return slices.ContainsFunc(SidesOf(main), func(side string) bool {
+		info, err := os.Lstat(side)
+		return err == nil && info.Mode().IsRegular() && IsSide(side)
+	})
+}
+
 // IsIndex reports whether a side file is only an index, which the database makes again if it is missing.
 func IsIndex(side string) bool { return strings.HasSuffix(side, "-shm") }
 

@@ -140,6 +140,9 @@ func (p Printer) Saved(s task.Saved) {
 	default:
 		p.Linef("Saved %s: %s.", which, Summary(s.Changes))
 	}
+	if s.MessageLogged {
+		p.Linef("Your message is in the log.")
+	}
 }
 
 // Restored reports a restore, rewind, revert or undo, listing up to limit files.
@@ -157,7 +160,7 @@ func (p Printer) Restored(r task.Restored, limit int) {
 	}
 	if r.Len() == 0 {
 		summary = "no file differs"
-		if len(r.NotRestored) > 0 {
+		if len(r.NotRestored) > 0 || len(r.Kept) > 0 {
 			summary = "no file changed"
 		}
 	}
@@ -211,6 +214,9 @@ func (p Printer) Status(s task.Status, limit int, verbose bool) {
 	default:
 		p.Linef("\nChanges since %s:", s.BaseLabel)
 		p.Changes(s.Changes, limit)
+	}
+	for _, d := range s.Deletions {
+		p.Linef("%s", sentence(Escape(d.Message)))
 	}
 	if len(s.Skipped) > 0 {
 		p.Linef("\nSkipped:")

@@ -76,7 +76,7 @@ func (p Printer) LeftOutNotice(list []task.LeftOut) string {
 	} else if rest := len(list) - len(names); rest > 0 {
 		text += fmt.Sprintf(" and %s more ('cairn status' lists all)", humanize.Comma(int64(rest)))
 	}
-	return text + fmt.Sprintf("\nTo save a path, run 'cairn include PATH'; for a whole group, 'cairn include --group %s'.", list[0].Group)
+	return text + fmt.Sprintf("\nTo save a path, run 'cairn include PATH'; for all %s, 'cairn include --group %s'.", list[0].Group.Title(), list[0].Group)
 }
 
 // WorktreeNotice says that another worktree is not saved with this one.
@@ -171,5 +171,8 @@ func (p Printer) IncludeChanged(named include.List, removed, global bool) {
 		p.Linef("No longer included in %s: %s. Earlier checkpoints keep what they hold.", where, Escape(named.String()))
 	} else {
 		p.Linef("Included in %s: %s. Run 'cairn save' to take the first checkpoint with it.", where, Escape(named.String()))
+	}
+	if !removed && len(named.Groups) > 0 {
+		p.Linef("That lifts only built-in rules. What .gitignore or .cairnignore matches stays left out, until you name it with 'cairn include PATH'.")
 	}
 }

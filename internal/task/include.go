@@ -2,6 +2,7 @@ package task
 
 import (
 	"context"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -68,6 +69,10 @@ func IncludeEverywhere(r IncludeRequest) (Included, error) {
 		return out, err
 	}
 	for _, text := range r.Patterns {
+		if parent := filepath.Dir(filepath.Clean(text)); !r.Remove && filepath.IsAbs(text) && parent != filepath.Dir(parent) && exists(parent) {
+			return out, fault.Usage.Errorf("%q is a path on this machine, but a global pattern is read from each workspace's root; "+
+				"give a name such as .env, or run 'cairn include' without --global in that workspace", text)
+		}
 		out.Named.Patterns = append(out.Named.Patterns, include.FromArgument(filepath.ToSlash(text), "", false))
 	}
 	create := func() error { return os.MkdirAll(string(home), 0o700) }
@@ -99,7 +104,7 @@ func (s *Service) Include(ctx context.Context, r IncludeRequest) (Included, erro
 		return out, err
 	}
 	if !r.Remove {
-		s.warnOfUselessIncludes(ctx, paths)
+		s.warnOfUselessIncludes(ctx, out.Named.Patterns, paths)
 	}
 	if err := out.add(globalIncludes(s.ws.Home), workspace.FromGlobal); err != nil {
 		return out, err
@@ -137,12 +142,12 @@ func exists(path string) bool {
 }
 
 // warnOfUselessIncludes keeps a slip of the pen, or a path that can never be saved, from passing for protection.
-func (s *Service) warnOfUselessIncludes(ctx context.Context, paths []string) {
+func (s *Service) warnOfUselessIncludes(ctx context.Context, patterns []include.Pattern, paths []string) {
 	var present []string
-	for _, path := range paths {
+	for i, path := range paths {
 		if exists(filepath.Join(s.ws.Root, path)) {
 			present = append(present, path)
-		} else if !strings.ContainsAny(path, "*?[") {
+		} else if !strings.ContainsAny(path, "*?[") && !mayMatchIn(s.ws.Root, patterns[i]) {
 			s.warnf("there is no %q now; check the spelling if you meant a file that exists", path)
 		}
 	}
@@ -155,6 +160,24 @@ func (s *Service) warnOfUselessIncludes(ctx context.Context, paths []string) {
 			s.warnf("%q is still not saved: %s", v.Path.Path, v.Note)
 		}
 	}
+}
+
+// mayMatchIn reports whether a pattern matches something in the workspace. In a large one it gives up and says yes.
+func mayMatchIn(root string, pattern include.Pattern) (found bool) {
+	const maxPaths = 50_000
+	matcher, seen := include.NewMatcher([]include.Pattern{pattern}), 0
+	_ = fs.WalkDir(os.DirFS(root), ".", func(path string, e fs.DirEntry, err error) error {
+		if seen++; err != nil || path == "." {
+			return nil //nolint:nilerr // What cannot be listed cannot be saved either.
+		}
+		if found = seen > maxPaths || matcher.Includes(path, e.IsDir()); found {
+			return fs.SkipAll
+		} else if e.IsDir() && (e.Name() == ".git" || !matcher.MayIncludeBeneath(path)) {
+			return fs.SkipDir
+		}
+		return nil
+	})
+	return found
 }
 
 // editIncludes adds entries to a file, or removes them. create makes the file's folder.

@@ -162,6 +162,8 @@ func (x *index) apply(line ledger.Line) {
 		if line.Episode != "" {
 			x.noteDeletions(b)
 		}
+	case *ledger.CheckpointResaved:
+		x.Deletions = nil // Whoever saves on purpose accepts the files as they are.
 	case *ledger.StorePurged:
 		// Purged lines leave holes among the earlier operations, so no undo counts back past the last one.
 		if x.Active, x.UndoFrom = b.Active, x.UndoAt; !b.Undo {

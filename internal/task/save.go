@@ -32,6 +32,8 @@ type Saved struct {
 	Unprotected
 	// News is the part of Unprotected that people have not been told of before. The caller tells them.
 	News Unprotected `json:"-"`
+	// MessageLogged is set if an existing checkpoint was reused, and the message was added to the log.
+	MessageLogged bool `json:"-"`
 
 	base ledger.Base
 }
@@ -228,6 +230,7 @@ func (t *txn) reuse(info *taskInfo, base ledger.Base, r request, unprotected Unp
 	saysMore := r.Message != "" && info.LatestSaid != digestOfText(r.Message)
 	if r.cause == ledger.CauseSave && (info.Latest != base.ID || saysMore) {
 		lines = append(lines, &ledger.CheckpointResaved{OfTask: ledger.OfTask{Task: info.ID}, ID: base.ID, Message: r.Message})
+		saved.MessageLogged = r.Message != ""
 	}
 	if leftOut, err := t.leftOutSince(base, unprotected); err != nil {
 		return saved, err

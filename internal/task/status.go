@@ -20,9 +20,11 @@ type Status struct {
 	Changes
 	Skipped []Skipped `json:"skipped"`
 	Unprotected
-	Store      string `json:"store"`
-	StoreBytes int64  `json:"store_bytes"`
-	Enabled    bool   `json:"enabled"`
+	// Deletions are given if nothing is unsaved.
+	Deletions  []Deletion `json:"deletions,omitempty"`
+	Store      string     `json:"store"`
+	StoreBytes int64      `json:"store_bytes"`
+	Enabled    bool       `json:"enabled"`
 	// Interrupted says how to finish or undo an interrupted restore.
 	Interrupted string `json:"interrupted,omitempty"`
 	// Failures are the latest of FailureCount failed hooks and derivations.
@@ -58,7 +60,9 @@ func (s *Service) Status(ctx context.Context) (Status, error) {
 			return nil
 		}
 		st.Base, st.BaseLabel = base.ID, label(base, st.Task)
-		d, err = t.diffWorkspace(DiffRequest{})
+		if d, err = t.diffWorkspace(DiffRequest{}); err == nil && d.Empty() {
+			st.Deletions = t.recentDeletions()
+		}
 		return err
 	})
 	if err != nil || d == nil {
