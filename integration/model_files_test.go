@@ -140,12 +140,7 @@ func (s *sequence) rename(st modelStep) {
 		return
 	}
 	s.w.is.NoErr(os.Rename(s.w.path(from), s.w.path(st.Path)))
-	for _, p := range s.disk.paths() {
-		if atOrUnder(p, from) {
-			s.disk[st.Path+p[len(from):]] = s.disk[p]
-		}
-	}
-	s.disk.remove(from)
+	s.disk = s.disk.renamed(from, st.Path)
 	s.notef("rename %s to %s", from, st.Path)
 }
 

@@ -52,6 +52,8 @@ type modelScript struct {
 	// SteadyFolders keeps a watched user from making or removing folders, so that the watches stay valid.
 	SteadyFolders  bool
 	Initial, Steps []modelStep
+	// Last runs beside another program. Its outcome depends on timing, so no predicted step can follow it.
+	Last []modelStep
 }
 
 // evenly draws a number below n, without rapid's liking for small ones.
@@ -78,20 +80,23 @@ func drawStep(t *rapid.T, among ...func(*sequence, modelStep)) modelStep {
 
 func drawScript(t *rapid.T) modelScript {
 	type s = sequence
+	restore, restorePath, rewind := carriedOut((*s).restore), carriedOut((*s).restorePath), carriedOut((*s).rewind)
+	revert, undo, undoSteps := carriedOut((*s).revert), carriedOut((*s).undo), carriedOut((*s).undoSteps)
 	script := modelScript{Aged: evenly(t, 2) == 0, InPlace: evenly(t, 2) == 0, SteadyFolders: evenly(t, 4) > 0}
 	for range 7 {
 		script.Initial = append(script.Initial, drawStep(t, (*s).create, (*s).create, (*s).create, (*s).create, (*s).mkdir, (*s).link, (*s).rules, (*s).repository))
 	}
-	for range 8 {
+	for range 9 {
 		for range evenly(t, 4) {
 			script.Steps = append(script.Steps, drawStep(t,
 				(*s).create, (*s).create, (*s).create, (*s).edit, (*s).edit, (*s).edit, (*s).chmod, (*s).delete, (*s).rename, (*s).rename,
-				(*s).mkdir, (*s).link, (*s).rules, (*s).rules, (*s).rules, (*s).repository, (*s).spoilCache))
+				(*s).mkdir, (*s).link, (*s).rules, (*s).rules, (*s).rules, (*s).repository, (*s).spoilCache, (*s).include, (*s).include, (*s).include))
 		}
 		script.Steps = append(script.Steps, drawStep(t,
-			(*s).save, (*s).save, (*s).save, (*s).save, (*s).save, (*s).save, (*s).restore, (*s).restore, (*s).restore,
-			(*s).restorePath, (*s).restorePath, (*s).revert, (*s).revert, (*s).undo, (*s).undo, (*s).rewind, (*s).gc))
+			(*s).save, (*s).save, (*s).save, (*s).save, (*s).save, (*s).save, restore, restore, restore,
+			restorePath, restorePath, revert, revert, undo, undo, undo, undoSteps, undoSteps, rewind, (*s).gc))
 	}
+	script.Last = []modelStep{drawStep(t, (*s).changeBesideAWriter, (*s).changeBesideAWriter, (*s).saveBesideAMover)}
 	return script
 }
 
@@ -127,7 +132,7 @@ func runSequences(t *testing.T, watched bool) *modelCounts {
 
 // shrinkScript drops the steps that a failure does not need, and returns what is left of its story.
 func shrinkScript(script modelScript, failure string, play func(modelScript) string) string {
-	for _, steps := range []*[]modelStep{&script.Steps, &script.Initial} {
+	for _, steps := range []*[]modelStep{&script.Last, &script.Steps, &script.Initial} {
 		for i := len(*steps) - 1; i >= 0; i-- {
 			all := *steps
 			*steps = slices.Delete(slices.Clone(all), i, i+1)
@@ -154,12 +159,12 @@ type sequence struct {
 	touched     time.Time
 	keepFolders bool
 
-	// checkpoints are those whose id is known, and unnamed the results of restores by path.
-	checkpoints, unnamed []*modelCheckpoint
-	// base is the last save or restore, and safety what an undo returns to.
-	base, safety *modelCheckpoint
-	rewinding    bool
-	passedOver   map[*modelCheckpoint]bool
+	// checkpoints are all that there are, oldest first, and base is the one that the next step builds on.
+	checkpoints []*modelCheckpoint
+	base        *modelCheckpoint
+	// operations are those that an undo can take back, oldest first, and rewinds those that are in force.
+	operations []modelOperation
+	rewinds    []*modelRewind
 }
 
 // modelFailure ends a sequence, but not the test, which goes on to shrink it.
@@ -180,7 +185,7 @@ func (s *sequence) count(what string) {
 
 // playScript returns the story of a sequence that failed, or "".
 func playScript(t *testing.T, script modelScript, watched bool, counts *modelCounts) (failure string) {
-	s := &sequence{model: model{disk: modelTree{}}, modelScript: script, w: newWorld(t), counts: counts, passedOver: map[*modelCheckpoint]bool{}}
+	s := &sequence{model: model{disk: modelTree{}}, modelScript: script, w: newWorld(t), counts: counts}
 	defer func() {
 		s.stopWatcher()
 		removeAll(t, s.w.base)
@@ -201,6 +206,7 @@ func playScript(t *testing.T, script modelScript, watched bool, counts *modelCou
 		s.startWatcher()
 	}
 	s.play(script.Steps)
+	s.play(script.Last)
 	return ""
 }
 

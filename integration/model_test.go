@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// This file says in memory what the promises mean. It shares no code with the product.
+// This file and model_rules_test.go say in memory what the promises mean. They share no code with the product.
 
 type modelKind string
 
@@ -46,6 +46,29 @@ func (t modelTree) holdsBeneath(folder string, test func(modelNode) bool) bool {
 	return false
 }
 
+// moved returns the name that a path has after a rename.
+func moved(p, from, to string) string {
+	if atOrUnder(p, from) {
+		return to + p[len(from):]
+	}
+	return p
+}
+
+func (t modelTree) renamed(from, to string) modelTree {
+	result := modelTree{}
+	for p, n := range t {
+		result[moved(p, from, to)] = n
+	}
+	return result
+}
+
+// differences lists the paths at which two trees differ.
+func (t modelTree) differences(other modelTree) []string {
+	all := maps.Clone(t)
+	maps.Copy(all, other)
+	return slices.DeleteFunc(all.paths(), func(p string) bool { return t[p] == other[p] })
+}
+
 func atOrUnder(p, top string) bool { return top == "." || p == top || strings.HasPrefix(p, top+"/") }
 
 func underAny(p string, tops []string) bool {
@@ -60,57 +83,38 @@ func foldersAbove(p string) []string {
 	return append(foldersAbove(path.Dir(p)), path.Dir(p))
 }
 
-// rulesFor returns the rules that reach a path, weakest first, as pairs of folder and text.
-func (t modelTree) rulesFor(p string) [][2]string {
-	rules := [][2]string{{".", "*.log\n"}, {".", t[".cairnignore"].data}}
-	for _, folder := range foldersAbove(p) {
-		rules = append(rules, [2]string{folder, t[path.Join(folder, ".gitignore")].data})
-	}
-	return rules
-}
-
-// ignores knows the patterns NAME, NAME/, /NAME and *.EXT, each with or without "!".
-func (t modelTree) ignores(p string, folder bool) (ignored bool) {
-	if p == "." {
-		return false
-	}
-	for _, rules := range t.rulesFor(p) {
-		for line := range strings.FieldsSeq(rules[1]) {
-			line, negated := strings.CutPrefix(line, "!")
-			line, anchored := strings.CutPrefix(line, "/")
-			line, foldersOnly := strings.CutSuffix(line, "/")
-			if match, _ := path.Match(line, path.Base(p)); match && (folder || !foldersOnly) && (!anchored || path.Dir(p) == rules[0]) {
-				ignored = !negated
-			}
-		}
-	}
-	return ignored || t.ignores(path.Dir(p), true)
-}
-
 // modelCheckpoint is what a checkpoint must hold.
 type modelCheckpoint struct {
 	id    string
 	files modelTree
+	// includes are those that were in force when it was taken.
+	includes modelIncludes
 	// leftOut has the topmost paths that were there and not saved.
 	leftOut []string
-	// held are those of them that no rule left out.
-	held []string
+	// held are those of them that no rule left out, and builtIn those that the built-in rule did.
+	held, builtIn []string
 	// parent is what its step builds on.
 	parent *modelCheckpoint
-	// skipped has the paths that were named as skipped when it was reported again.
-	skipped []string
+	// named has the paths that were named as not saved when it was reported again.
+	named []string
 }
 
-// spares reports whether promise 3 keeps a path that the checkpoint lacks.
-func (c *modelCheckpoint) spares(p string, n modelNode) bool {
-	return underAny(p, c.leftOut) || underAny(p, c.skipped) || c.files.ignores(p, n.kind == modelFolder)
+// spares reports whether promise 3 keeps a path of the disk that the checkpoint lacks.
+func (c *modelCheckpoint) spares(p string, disk modelTree) bool {
+	return underAny(p, c.leftOut) || underAny(p, c.named) ||
+		c.files.ignoredBy(p, disk[p].kind == modelFolder, c.includes) != noRule && !c.includes.keep(p, disk)
 }
 
 // model is a workspace.
 type model struct {
-	disk modelTree
+	disk     modelTree
+	includes modelIncludes
 	// held maps the paths that a restore uncovered to the rules that reached them then.
 	held map[string][][2]string
+}
+
+func (m *model) ignoredBy(p string) modelRule {
+	return m.disk.ignoredBy(p, m.disk[p].kind == modelFolder, m.includes)
 }
 
 // holds lists the uncovered paths whose rules nobody has edited since.
@@ -133,22 +137,24 @@ func (m *model) hold(paths []string) {
 
 func (m *model) uncover(leftOut []string) {
 	m.hold(slices.DeleteFunc(slices.Clone(leftOut), func(p string) bool {
-		return m.disk[p].kind == "" || m.disk.ignores(p, m.disk[p].kind == modelFolder)
+		return m.disk[p].kind == "" || m.ignoredBy(p) != noRule
 	}))
 }
 
 // capture returns what a checkpoint taken now holds. That includes whatever is in the way of wanted.
 func (m *model) capture(wanted modelTree) *modelCheckpoint {
-	c, held := &modelCheckpoint{files: modelTree{}}, m.holds()
+	c, held := &modelCheckpoint{files: modelTree{}, includes: m.includes}, m.holds()
 	for _, p := range m.disk.paths() {
-		n := m.disk[p]
+		n, rule := m.disk[p], m.ignoredBy(p)
 		inTheWay := wanted[p].kind != "" || slices.ContainsFunc(foldersAbove(p), func(above string) bool { return wanted[above].leaf() })
 		switch {
 		case n.kind == modelGit || underAny(p, c.leftOut):
-		case !inTheWay && (underAny(p, held) || m.disk.ignores(p, n.kind == modelFolder)):
+		case !inTheWay && (underAny(p, held) || rule != noRule) && !m.includes.keep(p, m.disk):
 			c.leftOut = append(c.leftOut, p)
-			if !m.disk.ignores(p, n.kind == modelFolder) {
+			if rule == noRule {
 				c.held = append(c.held, p)
+			} else if rule == builtInRule {
+				c.builtIn = append(c.builtIn, p)
 			}
 		default:
 			c.files[p] = n
@@ -157,18 +163,18 @@ func (m *model) capture(wanted modelTree) *modelCheckpoint {
 	return c
 }
 
-// wantedBy returns what a restore of the target's paths at or beneath top puts in place.
-func (m *model) wantedBy(target modelTree, top string) modelTree {
+// wantedBy returns what a restore of the target's chosen paths puts in place. That includes the folders above them.
+func (m *model) wantedBy(target modelTree, chosen func(p string) bool) modelTree {
 	wanted := modelTree{}
 	for p, n := range target {
-		if !atOrUnder(p, top) {
+		if !chosen(p) {
 			continue
 		}
 		wanted[p] = n
-		for _, folder := range foldersAbove(top) {
-			if m.disk[folder].kind == modelFolder {
+		for _, folder := range foldersAbove(p)[1:] {
+			if m.disk[folder].kind == modelFolder && !chosen(folder) {
 				wanted[folder] = m.disk[folder]
-			} else if folder != "." {
+			} else {
 				wanted[folder] = target[folder]
 			}
 		}
