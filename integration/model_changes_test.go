@@ -35,7 +35,8 @@ func (s *sequence) carryOut(c modelChange, dryRunFirst bool) {
 		s.unchanged()
 		return
 	}
-	answer, before, was := parse[modelRestored](s.w, r.stdout), s.capture(c.arriving), s.disk
+	answer := parse[modelRestored](s.w, r.stdout)
+	before, was := s.capture(s.arrived(c, answer.Safety)), s.disk
 	if dryRunFirst {
 		s.count("undo after a dry run")
 		if said := parse[modelRestored](s.w, dryRun.stdout); !slices.Equal(said.Files, answer.Files) || !slices.Equal(said.Folders, answer.Folders) {
@@ -61,6 +62,17 @@ func (s *sequence) carryOut(c modelChange, dryRunFirst bool) {
 	}
 	s.setRewinds(c.rewinds)
 	s.checkTimeline(timeline)
+}
+
+// arrived returns what a change put in place. Where it had a choice, the disk and the safety checkpoint tell which it made.
+func (s *sequence) arrived(c modelChange, safety string) modelTree {
+	arrived := maps.Clone(c.arriving)
+	for p, withFolders := range c.mayArrive {
+		if found, _ := s.look(); found[p] != s.disk[p] || s.blobsOf(safety)[p] != "" {
+			maps.Copy(arrived, withFolders)
+		}
+	}
+	return arrived
 }
 
 // checkFiles returns the workspace after a change. It must be as predicted, with nothing lost or needlessly touched.
@@ -98,8 +110,8 @@ func (s *sequence) moveBase(c modelChange, op modelOperation, timeline []entryJS
 
 func (s *sequence) setRewinds(rewinds []*modelRewind) {
 	for _, r := range rewinds {
-		if isNew := r.passedOver == nil; isNew {
-			r.passedOver = append([]*modelCheckpoint{}, s.checkpoints[slices.Index(s.checkpoints, r.target)+1:]...)
+		if !r.made {
+			r.made, r.passedOver = true, slices.Clone(s.checkpoints[slices.Index(s.checkpoints, r.target)+1:])
 		}
 	}
 	s.rewinds = rewinds

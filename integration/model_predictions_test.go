@@ -17,6 +17,8 @@ type modelChange struct {
 	target *modelCheckpoint
 	// arriving is what it puts in place. Whatever is in the way of that goes into the safety checkpoint.
 	arriving modelTree
+	// mayArrive has further files that a revert may move back, each with the folders that it needs.
+	mayArrive map[string]modelTree
 	// want is the workspace afterwards. It is nil where the model cannot tell, and check then judges the result.
 	want  modelTree
 	check func(found modelTree)
@@ -41,6 +43,7 @@ type modelOperation struct {
 // A redo takes out the same ones again.
 type modelRewind struct {
 	target     *modelCheckpoint
+	made       bool
 	passedOver []*modelCheckpoint
 }
 
@@ -150,6 +153,13 @@ func (s *sequence) revert(st modelStep) modelChange {
 		return old.leaf() && underAny(p, c.leftOut) &&
 			slices.ContainsFunc(c.files.paths(), func(q string) bool { return c.files[q].data == old.data && !c.parent.files[q].leaf() })
 	}
+	// If a file with the same content went away too, either of the two may be the one that moved.
+	hasTwin := func(p string) bool {
+		return slices.ContainsFunc(c.parent.files.paths(), func(q string) bool {
+			return q != p && c.parent.files[q].data == c.parent.files[p].data && !c.files[q].leaf()
+		})
+	}
+	mayArrive := map[string]modelTree{}
 	step := slices.DeleteFunc(all.paths(), func(p string) bool {
 		return c.files[p] == c.parent.files[p] || underAny(p, c.leftOut) && !movedAway(p)
 	})
@@ -160,9 +170,14 @@ func (s *sequence) revert(st modelStep) modelChange {
 			wanted[p] = old
 		}
 		if old.kind != "" && (c.files[p].kind == "" || c.files[p].leaf() != old.leaf()) {
-			returning[p] = old
+			into := returning
+			if movedAway(p) && hasTwin(p) {
+				into = modelTree{}
+				mayArrive[p] = into
+			}
+			into[p] = old
 			for _, folder := range foldersAbove(p)[1:] {
-				returning[folder] = c.parent.files[folder]
+				into[folder] = c.parent.files[folder]
 			}
 		}
 		plain = plain && saved[p] == c.files[p] && s.disk[p] == c.files[p] &&
@@ -170,7 +185,7 @@ func (s *sequence) revert(st modelStep) modelChange {
 			!slices.ContainsFunc(s.disk.paths(), func(q string) bool { return old.leaf() && atOrUnder(q, p) && saved[q].kind == "" }) &&
 			!slices.ContainsFunc(saved.paths(), func(q string) bool { return old.leaf() && atOrUnder(q, p) && saved[q] != c.files[q] })
 	}
-	change := modelChange{args: []string{"revert", c.id}, codes: []int{0, 4}, arriving: returning, partial: true, rewinds: s.rewinds}
+	change := modelChange{args: []string{"revert", c.id}, codes: []int{0, 4}, arriving: returning, mayArrive: mayArrive, partial: true, rewinds: s.rewinds}
 	if plain {
 		s.count("revert with a predicted result")
 		change.codes = []int{0}
