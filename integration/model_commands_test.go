@@ -159,14 +159,14 @@ func (s *sequence) include(st modelStep) {
 	}
 	args, remove := []string{"include", pattern}, slices.Contains(s.includes.patterns, pattern)
 	// Checkpoints share the list, so it is never changed in place.
-	switch others := slices.Clone(s.includes.patterns); {
+	switch {
 	case st.Pick%8 > 5:
 		args, remove = []string{"include", "--group", "databases"}, s.includes.databases
 		s.includes.databases = !remove
 	case remove:
-		s.includes.patterns = slices.DeleteFunc(others, func(other string) bool { return other == pattern })
+		s.includes.patterns = slices.DeleteFunc(slices.Clone(s.includes.patterns), func(other string) bool { return other == pattern })
 	default:
-		s.includes.patterns = append(others, pattern)
+		s.includes.patterns = append(slices.Clone(s.includes.patterns), pattern)
 	}
 	if remove {
 		args = append(args, "--remove")

@@ -151,10 +151,12 @@ func (m *model) capture(wanted modelTree) *modelCheckpoint {
 		case n.kind == modelGit || underAny(p, c.leftOut):
 		case !inTheWay && (underAny(p, held) || rule != noRule) && !m.includes.keep(p, m.disk):
 			c.leftOut = append(c.leftOut, p)
-			if rule == noRule {
+			switch rule {
+			case noRule:
 				c.held = append(c.held, p)
-			} else if rule == builtInRule {
+			case builtInRule:
 				c.builtIn = append(c.builtIn, p)
+			case writtenRule: // Someone asked for this, so no command names it.
 			}
 		default:
 			c.files[p] = n

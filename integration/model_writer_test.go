@@ -38,9 +38,11 @@ func (mw *modelWriter) write(w *world) {
 	mw.tries++
 	line := fmt.Sprintf("<write %d to %s>\n", mw.tries, mw.path)
 	name, flag := w.path(mw.path), os.O_TRUNC
-	if mw.style == writeByAppending {
+	switch mw.style {
+	case writeInPlace:
+	case writeByAppending:
 		flag = os.O_APPEND
-	} else if mw.style == writeByRename {
+	case writeByRename:
 		name = w.base + "/draft"
 	}
 	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|syscall.O_NOFOLLOW|flag, 0o644)
