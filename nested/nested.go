@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"cairn/gitexec"
 	"cairn/internal/durable"
@@ -68,10 +69,11 @@ func (h Hider) Hide(folders []string) (putBack func() error, err error) {
 		h.leaveInPlace(fmt.Sprintf("no guardian could be started (%v)", err), chosen...)
 		return nothingToPutBack, durable.Remove(h.Journal)
 	}
-	putBack = func() error {
+	open := openAll(chosen)
+	putBack = sync.OnceValue(func() error {
 		defer dismiss()
-		return Recover(h.Journal)
-	}
+		return errors.Join(open.addMovesTo(h.Journal), Recover(h.Journal))
+	})
 	lookout := presence.NewLookout(presence.Site{Repositories: chosen, Workspace: h.Workspace, Enclosing: around.tops()})
 	aside, err := h.swapWhereNobodyWorks(chosen, placeholder, lookout)
 	if err != nil || len(aside) == 0 {

@@ -75,7 +75,7 @@ func (p *Plan) Apply(ctx context.Context, begin func() error) (Outcome, error) {
 			return err
 		}
 		ctx, begun = context.WithoutCancel(ctx), true
-		w := &writer{Plan: p, root: root, places: places}
+		w := &writer{Plan: p, root: root, places: places, swapped: map[string]bool{}}
 		if w.swap, err = swap.Begin(r.inStore(swapFolder), r.cfg.Workspace, steps); err == nil {
 			spared, err = w.write(ctx, reset)
 		}
@@ -190,11 +190,7 @@ func (p *Plan) conclude(ctx context.Context, held holds, spared []swap.Spared) (
 		after.holds = after.holdsFor(r.ruleDigests(), scan.Held)
 	}
 	out := Outcome{State: after}
-	for _, e := range p.edits {
-		if reason := reasons[e.path]; reason != "" || !p.achieved(after, e) {
-			p.NotRestored = append(p.NotRestored, Skipped{Path: e.path, Reason: cmp.Or(reason, reasonChanged)})
-		}
-	}
+	p.nameWhatDiffers(after, reasons)
 	if err := after.holds.flush(r); err != nil {
 		return Outcome{}, err
 	}
@@ -209,11 +205,29 @@ func (p *Plan) conclude(ctx context.Context, held holds, spared []swap.Spared) (
 	return out, nil
 }
 
+// nameWhatDiffers adds to p.NotRestored each path that is not as planned, but no folder that only stays because of such a path.
+func (p *Plan) nameWhatDiffers(after *State, reasons map[string]string) {
+	var differing []Skipped
+	holdsNamed := map[string]bool{}
+	for _, e := range slices.Backward(p.edits) {
+		reason := reasons[e.path]
+		if reason == "" && p.achieved(after, e) {
+			continue
+		}
+		if !holdsNamed[e.path] || !e.to.absent() {
+			differing = append(differing, Skipped{Path: e.path, Reason: cmp.Or(reason, reasonChanged)})
+		}
+		holdsNamed[scan.Parent(e.path)] = true
+	}
+	slices.Reverse(differing)
+	p.NotRestored = append(p.NotRestored, differing...)
+}
+
 func (p *Plan) achieved(after *State, e edit) bool {
 	n := after.at(e.path)
 	if !n.absent() || e.to.absent() {
 		// Some file systems keep no permission bits, so those are not insisted on.
-		return n.sameBytes(e.to) || n.isFolder() && e.to.absent()
+		return n.sameBytes(e.to)
 	}
 	// The restored rules leave the path out, so the scan did not read it.
 	path := after.repo.inWorkspace(e.path)

@@ -40,7 +40,9 @@ func (r *Repo) aside(root *scan.Folder, edits []edit, do func() error) error {
 	if err != nil {
 		return err
 	}
+	r.putGitBack = putBack
 	err = do()
+	r.putGitBack = nil
 	return errors.Join(err, putBack())
 }
 

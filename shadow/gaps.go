@@ -129,7 +129,7 @@ func reasonFor(state scan.State) string {
 	case scan.TooLarge:
 		return "larger than max-file-size"
 	case scan.TooMuch:
-		return "more is new than max-files or max-save-size allows, so it could not be saved first"
+		return "more is new than max-files or max-save-size allows, so it could not be saved first; delete it by hand if you do not want it"
 	case scan.Unreadable:
 		return "unreadable"
 	case scan.Special:
@@ -153,11 +153,11 @@ func reasonFor(state scan.State) string {
 	}
 }
 
-// encodeGaps returns a checkpoint's record of the gaps that no rule explains. Each
+// encodeGaps returns a checkpoint's record of the gaps that are due to no rule of the user's. Each
 // record is a kind, a space, a path and a NUL.
 func (s *State) encodeGaps() (text []byte) {
 	for _, gap := range s.Gaps() {
-		if gap.Kind != GapBuiltin && gap.Kind != GapIgnored {
+		if gap.Kind != GapIgnored && (gap.Kind != GapBuiltin || !builtin.IsCache(gap.Path)) {
 			text = fmt.Appendf(text, "%s %s\x00", gap.Kind, gap.Path)
 		}
 	}
@@ -226,12 +226,15 @@ func (p *Plan) Unrecoverable(taken time.Time) ([]Skipped, error) {
 	}
 	gaps = maps.Clone(gaps)
 	for _, path := range p.options.LeftOut {
+		if _, resembles := builtin.Resembling(path, true); resembles {
+			gaps[path] = cmp.Or(gaps[path], GapBuiltin)
+		}
 		gaps[path] = cmp.Or(gaps[path], GapSkipped)
 	}
 	unsaved, inScope := p.State.unsaved(), p.options.scope()
 	var list []Skipped
 	for path, kind := range gaps {
-		if kind == gapVanished || !inScope(path) || !filepath.IsLocal(path) || p.writesTo(path) {
+		if kind == gapVanished || !inScope(path) || !filepath.IsLocal(path) || builtin.IsCache(path) || p.writesTo(path) {
 			continue
 		}
 		if _, present := unsaved[path]; !present {
@@ -257,6 +260,8 @@ func (k GapKind) whyNotSaved() string {
 		return "cairn never saves a repository's own folder"
 	case GapWorktree:
 		return "it was another worktree, which is a workspace of its own"
+	case GapBuiltin:
+		return "a built-in rule left it out of the checkpoint"
 	case GapIgnored:
 		return "an ignore rule left it out of the checkpoint"
 	default:

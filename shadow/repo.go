@@ -57,6 +57,8 @@ type Repo struct {
 	git     gitexec.Repo
 	project *dotgit.Repo
 	objects *gitexec.Objects
+	// putGitBack is set while nested repositories are renamed. It ends that early, and may be called again.
+	putGitBack func() error
 }
 
 // Snapshot names a saved state of the workspace. The zero Snapshot is an empty workspace.

@@ -23,7 +23,7 @@ const (
 	hiddenRulesFile = "hidden-rules"
 	// includeFile has the patterns that were included.
 	includeFile = "include"
-	// gapsFile says why paths were not saved, where no rule left them out.
+	// gapsFile says why paths were not saved, where no rule of the user's left them out.
 	gapsFile = "gaps"
 )
 

@@ -160,6 +160,11 @@ func (s *State) rescan(ctx context.Context, o scan.Options) (*State, error) {
 
 // follow brings the state up to date with the files that have moved since its scan, and reads the given ones again.
 func (s *State) follow(ctx context.Context, reread []string) error {
+	if s.repo.putGitBack != nil { // A scan must be able to ask each repository what it tracks.
+		if err := s.repo.putGitBack(); err != nil {
+			return err
+		}
+	}
 	o := scan.Options{Reread: setOf(reread)}
 	judge := s.completeOptions(ctx, &o)
 	defer judge.close()

@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"cairn/gitexec"
+	"cairn/internal/database"
 	"cairn/internal/scan"
 	"cairn/internal/swap"
 )
@@ -85,6 +86,8 @@ type writer struct {
 	root   *os.Root
 	swap   *swap.Swap
 	places map[string]int
+	// swapped has the main files of the databases that are done.
+	swapped map[string]bool
 	// failure is the first one.
 	failure error
 }
@@ -144,7 +147,7 @@ func (w *writer) clearAway() {
 	for _, e := range slices.Backward(w.edits) {
 		switch {
 		case e.from.isLeaf() && !e.to.isLeaf():
-			w.note(w.swap.Do(w.places[e.path]))
+			w.swapFile(e)
 		case e.from.isFolder() && !e.to.isFolder():
 			removed, err := w.swap.RemoveFolder(e.path)
 			if w.note(err); removed {
@@ -157,11 +160,49 @@ func (w *writer) clearAway() {
 func (w *writer) putInPlace() {
 	for _, e := range w.edits {
 		if e.writes() {
-			w.note(w.swap.Do(w.places[e.path]))
+			w.swapFile(e)
 		} else if e.to.isFolder() && !e.from.isFolder() {
 			w.note(w.swap.MakeFolder(e.path))
 		}
 	}
+}
+
+// swapFile writes or deletes one file. With the first file of a database it does all the others.
+func (w *writer) swapFile(e edit) {
+	main, isSide := database.MainOf(e.path)
+	i := slices.IndexFunc(w.databases, func(d databaseFiles) bool { return d.main == e.path || isSide && d.main == main })
+	isFile := e.from.mode.Type() == scan.TypeFile || e.to.mode.Type() == scan.TypeFile
+	switch {
+	case i >= 0 && isFile && (e.path == w.databases[i].main || slices.Contains(w.databases[i].sides, e.path)):
+		if d := w.databases[i]; !w.swapped[d.main] {
+			w.swapped[d.main] = true
+			w.swapDatabase(d)
+		}
+	case isFile && database.HasSide(w.State.repo.inWorkspace(e.path)):
+		w.swap.Spare(e.path) // A program has begun to write to this database since the plan was made.
+	default:
+		w.note(w.swap.Do(w.places[e.path]))
+	}
+}
+
+func (w *writer) swapDatabase(d databaseFiles) {
+	var steps []int
+	var others []swap.Step
+	for _, path := range append(database.SidesOf(d.main), d.main) {
+		_, leftOut := w.State.unsaved()[path]
+		step, edited := w.places[path]
+		e, _ := w.editAt(path)
+		switch now := w.State.at(path); {
+		case !slices.Contains(d.all(), path) && !database.IsSide(w.State.repo.inWorkspace(path)):
+		case edited && (e.from.mode.Type() == scan.TypeFile || e.to.mode.Type() == scan.TypeFile):
+			steps = append(steps, step)
+		case now.mode.Type() == scan.TypeFile:
+			others = append(others, swap.Step{Path: path, Old: now.id, Seen: *now.stat})
+		case now.absent() && !leftOut:
+			others = append(others, swap.Step{Path: path})
+		}
+	}
+	w.note(w.swap.DoTogether(steps, others))
 }
 
 // setBits gives the remaining paths their permission bits. It goes deepest first,

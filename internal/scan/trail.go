@@ -118,9 +118,12 @@ func (t *Trail) Lost(root *Folder) []string {
 	maps.Copy(t.seen, t.justVanished)
 	lost := absentFrom(root, t.seen)
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(lost)), func(path string) bool {
-		for path = Parent(path); path != "" && !lost[path]; path = Parent(path) {
+		for folder := Parent(path); folder != ""; folder = Parent(folder) {
+			if lost[folder] {
+				return true
+			}
 		}
-		return path != ""
+		return false
 	})
 }
 

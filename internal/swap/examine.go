@@ -22,10 +22,18 @@ func (s *Swap) tidy() error {
 	return err
 }
 
+func (s *Swap) examineAll() error {
+	err := s.examine(s.inDir, s.slotInDir)
+	if err == nil {
+		s.inDir = nil
+	}
+	return errors.Join(err, s.tidy())
+}
+
 // Finish examines every old file, removes the swap's folder, and returns the paths
 // that were spared. After a failure the folder stays, so that [Recover] can try again.
 func (s *Swap) Finish() ([]Spared, error) {
-	if err := errors.Join(s.tidy(), s.examine(s.inDir, s.slotInDir)); err != nil {
+	if err := s.examineAll(); err != nil {
 		return s.spared, err
 	}
 	// Once the journal is gone, nothing takes a half-removed folder for files to rescue.
@@ -74,7 +82,7 @@ func (s *Swap) giveBack(st Step, slot string) error {
 		err = os.Remove(slot)
 	}
 	if err == nil {
-		s.spare(st.Path)
+		s.Spare(st.Path)
 		return nil
 	}
 	copyAt, err := s.keepCopy(st.Path, slot)

@@ -91,7 +91,8 @@ func (s *Swap) RemoveFolder(path string) (bool, error) {
 	if s.kindOf(path) == notAFolder {
 		return true, nil
 	}
-	if err := s.tidy(); err != nil {
+	// A file that goes back must find its folder, with its permission bits.
+	if err := s.examineAll(); err != nil {
 		return false, err
 	}
 	delete(s.folders, path)

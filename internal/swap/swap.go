@@ -104,7 +104,7 @@ func (s *Swap) Do(step int) error {
 	case st.New.IsZero() && (!present || kind == notAFolder):
 		return nil
 	case kind == notAFolder, present && !st.unchanged(now) && !st.holds(path, now):
-		s.spare(st.Path)
+		s.Spare(st.Path)
 		return nil
 	case kind == plainFolder:
 		err := s.exchange(step, s.slotInDir(step), present)
@@ -138,7 +138,7 @@ func (s *Swap) doInWorkspace(step int, present bool) error {
 	slot := s.slotInWorkspace(step)
 	if !s.steps[step].New.IsZero() {
 		if err := moveByCopy(s.slotInDir(step), slot); errors.Is(err, fs.ErrNotExist) {
-			s.spare(s.steps[step].Path)
+			s.Spare(s.steps[step].Path)
 			return nil
 		} else if err != nil {
 			return err
@@ -171,13 +171,14 @@ func (s *Swap) exchange(step int, slot string, present bool) error {
 		err = rename.NoReplace(slot, path)
 	}
 	if errors.Is(err, fs.ErrExist) || gone(err) {
-		s.spare(st.Path)
+		s.Spare(st.Path)
 		return nil
 	}
 	return err
 }
 
-func (s *Swap) spare(path string) { s.spared = append(s.spared, Spared{Path: path}) }
+// Spare notes that a path is left as it is.
+func (s *Swap) Spare(path string) { s.spared = append(s.spared, Spared{Path: path}) }
 
 func setPerm(path string, perm fs.FileMode) error {
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {

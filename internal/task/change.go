@@ -110,9 +110,9 @@ func (t *txn) carryOut(op operation, plan *shadow.Plan) (Restored, error) {
 // unrecoverableBy lists what people would expect the operation to bring back, and its target never held.
 func unrecoverableBy(op operation, plan *shadow.Plan) ([]shadow.Skipped, error) {
 	switch {
-	case op.action == ledger.ActionRevert || op.action == ledger.ActionRollback: // A rollback makes its own list.
-		return nil, nil
-	case op.foreign() || op.action == ledger.ActionUndo:
+	case op.action != ledger.ActionRestore && op.action != ledger.ActionRewind:
+		return nil, nil // A revert and an undo take back changes to saved files, and a rollback makes its own list.
+	case op.foreign():
 		return plan.Unrecoverable(time.Time{})
 	}
 	return plan.Unrecoverable(op.target.taken())
@@ -179,7 +179,7 @@ func (t *txn) apply(op operation, plan *shadow.Plan, out *Restored) error {
 		err = t.conclude(op, started.Restore, safety, outcome, out)
 	}
 	if err != nil && begun {
-		return fault.Failed.Errorf("%w\nNothing is lost: %s", withAdvice(err), interruptedAdvice(&started.Restore))
+		return fault.Failed.Errorf("%w\nNothing is lost: %s", t.explain(err), interruptedAdvice(&started.Restore))
 	}
 	for _, warning := range afterwards() {
 		t.warn(warning)

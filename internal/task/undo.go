@@ -174,7 +174,7 @@ func (t *txn) changedBy(past pastOperation) (paths []string, known bool, err err
 	before, _, beforeErr := t.resolve(string(past.Safety))
 	after, _, afterErr := t.resolve(string(past.result.ID))
 	if beforeErr != nil || afterErr != nil {
-		return nil, false, nil //nolint:nilerr // The undo then restores the whole workspace, as those versions did.
+		return nil, false, nil // The undo then restores the whole workspace, as those versions did.
 	}
 	d, err := t.repo.Diff(t.ctx, before.snapshot(), after.snapshot(), nil)
 	if err != nil {
