@@ -3,6 +3,7 @@
 package scan
 
 import (
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -23,3 +24,12 @@ func (h handle) lstatStored(name string) (Stat, error) {
 
 // lookIn opens a folder for lstat alone, which is cheaper than opening it to list.
 func lookIn(path string) (handle, error) { return open(path, unix.O_DIRECTORY|unix.O_PATH) }
+
+// fileClock returns a time, in Unix nanoseconds, that no later change to a file gets a timestamp before.
+func fileClock() int64 {
+	var now unix.Timespec
+	if unix.ClockGettime(unix.CLOCK_REALTIME_COARSE, &now) != nil {
+		return time.Now().Add(-tick).UnixNano()
+	}
+	return now.Nano()
+}

@@ -17,6 +17,8 @@ import (
 // folders that changed are listed again, and what is still missing is named.
 type Trail struct {
 	began time.Time
+	// clock is what the clock that stamps files read at that moment.
+	clock int64
 
 	mu sync.Mutex
 	// seen has the paths that were there after the trail began, and then were not.
@@ -31,7 +33,7 @@ type Trail struct {
 
 // NewTrail starts a trail. Give it to a scan in [Options], then call [Trail.Follow].
 func NewTrail() *Trail {
-	return &Trail{began: time.Now(), seen: map[string]Stat{}, expected: map[string]Stat{}, justVanished: map[string]Stat{}}
+	return &Trail{began: time.Now(), clock: fileClock(), seen: map[string]Stat{}, expected: map[string]Stat{}, justVanished: map[string]Stat{}}
 }
 
 // Vanished notes that a path was listed with this metadata, and then was not there. t may be nil.
@@ -57,7 +59,7 @@ const (
 func (t *Trail) Follow(ctx context.Context, old, root *Folder, o Options) (*Folder, error) {
 	moving := len(t.justVanished) > 0 || len(o.Reread) > 0
 	eachChanged(old, root, func(before, after *Folder) {
-		moving = moving || after.Stat.settles().After(t.began)
+		moving = moving || t.mayPrecede(after.Stat)
 		if after.Stat.Ctime > t.began.UnixNano() {
 			eachDeparted(before, after, func(path string, st Stat) { t.expected[path] = st })
 		}
@@ -82,6 +84,14 @@ func (t *Trail) Follow(ctx context.Context, old, root *Folder, o Options) (*Fold
 	maps.Copy(t.seen, t.justVanished)
 	clear(t.justVanished)
 	return root, nil
+}
+
+// mayPrecede reports whether a path's last change may have come after the trail began.
+func (t *Trail) mayPrecede(st Stat) bool {
+	if wholeSeconds := st.Ctime%int64(time.Second) == 0; wholeSeconds {
+		return st.settles().After(t.began)
+	}
+	return st.Ctime >= t.clock
 }
 
 // compare notes what a later pass lacks, and reports whether any folder changed between the two.
