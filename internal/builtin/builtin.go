@@ -25,15 +25,6 @@ const (
 // Groups lists every group.
 func Groups() []Group { return []Group{Build, Media, Caches, Secrets, Archives, Databases} }
 
-// GroupNames lists every group for a message.
-func GroupNames() string {
-	var names []string
-	for _, group := range Groups() {
-		names = append(names, string(group))
-	}
-	return strings.Join(names, ", ")
-}
-
 // Title describes the group in a few words.
 func (g Group) Title() string {
 	switch g {

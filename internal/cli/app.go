@@ -10,10 +10,10 @@ import (
 
 	"golang.org/x/term"
 
+	"cairn/internal/checkpoint"
 	"cairn/internal/english"
-	"cairn/internal/hook"
 	"cairn/internal/render"
-	"cairn/internal/task"
+	"cairn/internal/store"
 	"cairn/internal/workspace"
 )
 
@@ -32,7 +32,7 @@ type app struct {
 	// afterDashes are the paths of a diff.
 	afterDashes []string
 	here        string
-	service     *task.Service
+	store       *store.Store
 }
 
 func newApp(ctx context.Context, streams Streams) *app {
@@ -41,21 +41,20 @@ func newApp(ctx context.Context, streams Streams) *app {
 	return a
 }
 
-func (a *app) options() task.Options {
+func (a *app) options() store.Options {
 	a.flags["color"], a.flags["lock-timeout"] = string(a.Color), a.LockTimeout
-	return task.Options{
+	return store.Options{
 		Dir: ".", Workspace: a.Workspace, Task: a.Task, Flags: a.flags, Version: version(), Notify: a.notify,
-		BeforeRestore: hook.Guard, ResumeCommand: hook.ResumeCommand,
 	}
 }
 
 // open returns the workspace. Commands call it when they need one, so help never does.
-func (a *app) open() (*task.Service, error) { return a.openWith(task.Open, a.options()) }
+func (a *app) open() (*store.Store, error) { return a.openWith(store.Open, a.options()) }
 
-func (a *app) openWith(open func(context.Context, task.Options) (*task.Service, error), o task.Options) (*task.Service, error) {
+func (a *app) openWith(open func(context.Context, store.Options) (*store.Store, error), o store.Options) (*store.Store, error) {
 	s, err := open(a.ctx, o)
 	if err == nil {
-		a.service = s
+		a.store = s
 	}
 	return s, err
 }
@@ -64,8 +63,8 @@ func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
 func (a *app) colors(f *os.File) bool {
 	when := string(a.Color)
-	if a.service != nil {
-		when = cmp.Or(when, a.service.Config().Color)
+	if a.store != nil {
+		when = cmp.Or(when, a.store.Config().Color)
 	}
 	if when == "always" && (a.Color != "" || os.Getenv("NO_COLOR") == "") {
 		return true
@@ -77,16 +76,16 @@ func (a *app) colors(f *os.File) bool {
 func (a *app) printerTo(w io.Writer, f *os.File) render.Printer {
 	a.notify.clear()
 	p := render.Printer{Out: w, Color: a.colors(f), Dir: a.dir()}
-	if a.service != nil {
-		p.Root = a.service.Workspace().Root
+	if a.store != nil {
+		p.Root = a.store.Workspace().Root
 	}
 	return p
 }
 
 func (a *app) printer() render.Printer { return a.printerTo(a.out, a.Out) }
 
-// aside returns a printer for what is not the result.
-func (a *app) aside() render.Printer { return a.printerTo(a.Err, a.Err) }
+// stderrPrinter returns a printer for what is not the result.
+func (a *app) stderrPrinter() render.Printer { return a.printerTo(a.Err, a.Err) }
 
 // listLimit is how many paths a report lists.
 func (a *app) listLimit() int {
@@ -123,29 +122,29 @@ func report[T any](a *app, result T, id string, text func(render.Printer, T)) er
 }
 
 // warnSkipped names the paths that a checkpoint lacks.
-func (a *app) warnSkipped(skipped []task.Skipped) {
+func (a *app) warnSkipped(skipped []checkpoint.Skipped) {
 	for i, s := range skipped {
 		if limit := a.listLimit(); limit > 0 && i == limit {
 			a.notify.Warn("skipped " + english.Count(len(skipped)-limit, "more path") + "; 'cairn status' lists them")
 			return
 		}
-		a.notify.Warn("skipped " + a.aside().Skip(s))
+		a.notify.Warn("skipped " + a.stderrPrinter().Skip(s))
 	}
 }
 
 // warnLeftOut tells people what a save has left out for the first time.
-func (a *app) warnLeftOut(news task.Unprotected) {
+func (a *app) warnLeftOut(news checkpoint.Unprotected) {
 	if len(news.LeftOut) > 0 {
-		a.notify.Warn(a.aside().LeftOutNotice(news.LeftOut))
+		a.notify.Warn(a.stderrPrinter().LeftOutNotice(news.LeftOut))
 	}
 	for _, worktree := range news.Worktrees {
-		a.notify.Warn(a.aside().WorktreeNotice(worktree))
+		a.notify.Warn(a.stderrPrinter().WorktreeNotice(worktree))
 	}
 }
 
 // warnGaps names what a restore or a rollback has not taken back. It follows the
 // result, so that it is the last thing that people read.
-func (a *app) warnGaps(heading string, gaps []task.Skipped) {
+func (a *app) warnGaps(heading string, gaps []checkpoint.Skipped) {
 	if len(gaps) == 0 {
 		return
 	}
@@ -154,11 +153,11 @@ func (a *app) warnGaps(heading string, gaps []task.Skipped) {
 		limit = 0
 	}
 	_ = a.out.Flush() // The writer keeps its error for the end of the command.
-	a.notify.Warn(a.aside().Gaps(heading, gaps, limit))
+	a.notify.Warn(a.stderrPrinter().Gaps(heading, gaps, limit))
 }
 
 // mentionDeletions points to files that were deleted and then saved as deleted.
-func (a *app) mentionDeletions(deletions []task.Deletion) {
+func (a *app) mentionDeletions(deletions []checkpoint.Deletion) {
 	for _, d := range deletions {
 		_ = a.out.Flush() // The writer keeps its error for the end of the command.
 		a.notify.info(d.Message)

@@ -11,7 +11,8 @@ import (
 	"github.com/alecthomas/kong"
 
 	"cairn/internal/fault"
-	"cairn/internal/task"
+	"cairn/internal/store"
+	"cairn/internal/usertext"
 	"cairn/internal/workspace"
 )
 
@@ -41,7 +42,7 @@ func decodeStrings(ctx *kong.DecodeContext, target reflect.Value) error {
 }
 
 // paths turns paths as they were typed into paths of the workspace.
-func (a *app) paths(s *task.Service, typed []string) ([]string, error) {
+func (a *app) paths(s *store.Store, typed []string) ([]string, error) {
 	ws := s.Workspace()
 	base := a.dir()
 	if _, inside := ws.Relative(base); !inside {
@@ -106,7 +107,7 @@ func (a *app) readText(from *os.File) (string, error) {
 	}
 	done := make(chan result, 1)
 	go func() {
-		data, err := io.ReadAll(io.LimitReader(from, task.MaxText+8))
+		data, err := io.ReadAll(io.LimitReader(from, usertext.Max+8))
 		done <- result{data, err}
 	}()
 	select {

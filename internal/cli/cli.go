@@ -10,7 +10,11 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"cairn/internal/agent"
+	"cairn/internal/builtin"
+	"cairn/internal/english"
 	"cairn/internal/fault"
+	"cairn/internal/task"
 )
 
 // globals are the flags of every command.
@@ -58,6 +62,8 @@ func Main(ctx context.Context, args []string, streams Streams) int {
 func newParser(g *globals, commands []command, options ...kong.Option) (*kong.Kong, error) {
 	options = append(options,
 		kong.Name("cairn"), kong.Description(description), kong.ExplicitGroups(groups()),
+		// The packages that validate these values own their lists. kong repeats them in help and completion.
+		kong.Vars{"outcomes": english.Join(task.Outcomes(), ","), "groups": english.Join(builtin.Groups(), ","), "agents": english.Join(agent.Names(), ",")},
 		kong.PostBuild(func(k *kong.Kong) error {
 			k.Model.HelpFlag.Help = "Show a command's help."
 			return nil

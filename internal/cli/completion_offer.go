@@ -10,6 +10,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"cairn/internal/knowledge"
+	"cairn/internal/store"
 	"cairn/internal/task"
 	"cairn/internal/workspace"
 )
@@ -226,17 +228,17 @@ func (a *app) storedChoices(p *position, predictor string) ([]task.Choice, error
 	if o.Workspace = expandPath(p.values["workspace"]); o.Workspace != "" && !filepath.IsAbs(o.Workspace) {
 		o.Workspace = filepath.Join(o.Dir, o.Workspace)
 	}
-	s, err := task.Inspect(a.ctx, o)
+	s, err := store.Inspect(a.ctx, o)
 	if err != nil {
 		return nil, err
 	}
 	switch predictor {
 	case "checkpoint":
-		return s.CheckpointChoices(a.ctx)
+		return task.CheckpointChoices(a.ctx, s)
 	case "task":
-		return s.TaskChoices(a.ctx)
+		return task.TaskChoices(a.ctx, s)
 	case "record":
-		queue, err := s.Candidates()
+		queue, err := knowledge.ListCandidates(s)
 		var choices []task.Choice
 		for _, c := range queue.Candidates {
 			choices = append(choices, task.Choice{Word: c.ID, Hint: c.Title})

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"cairn/internal/render"
-	"cairn/internal/task"
+	"cairn/internal/store"
 	"cairn/internal/workspace"
 )
 
@@ -30,7 +30,7 @@ func (sc scope) files(a *app) (global, own workspace.File, err error) {
 	if err != nil || sc.Global {
 		return home.Settings(), "", err
 	}
-	s, err := a.openWith(task.Locate, a.options())
+	s, err := a.openWith(store.Locate, a.options())
 	if err != nil {
 		return "", "", err
 	}
@@ -65,7 +65,7 @@ func (sc scope) change(a *app, key workspace.Key, edit func(workspace.File) erro
 	file, own, err := sc.files(a)
 	if err == nil && own != "" {
 		if _, err = workspace.Define(key); err == nil {
-			file, err = own, a.service.Workspace().Create()
+			file, err = own, a.store.Workspace().Create()
 		}
 	}
 	if err == nil {

@@ -22,7 +22,7 @@ func (a *app) confirm(what, question string, preview func(render.Printer)) error
 	if !isTerminal(a.In) || !isTerminal(a.Err) {
 		return fault.Refused.Errorf("%s, and there is no terminal to ask on. Nothing was changed; add --yes to go ahead", what)
 	}
-	preview(a.aside())
+	preview(a.stderrPrinter())
 	_, _ = fmt.Fprint(a.Err, question+" [y/N] ")
 	answer := make(chan string, 1)
 	go func() {

@@ -1,6 +1,9 @@
 package cli
 
-import "cairn/internal/task"
+import (
+	"cairn/internal/store"
+	"cairn/internal/task"
+)
 
 type decisionCmd struct {
 	Add decisionAddCmd `cmd:"" help:"Record a decision, which becomes a knowledge record."`
@@ -16,5 +19,5 @@ func (*decisionAddCmd) Examples() []string {
 }
 
 func (c *decisionAddCmd) Run(a *app) error {
-	return a.note(c.Text, func(s *task.Service, text string) (task.Noted, error) { return s.AddDecision(a.ctx, text, c.Why) })
+	return a.note(c.Text, func(s *store.Store, text string) (task.Noted, error) { return task.AddDecision(a.ctx, s, text, c.Why) })
 }

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 
+	"cairn/internal/checkpoint"
 	"cairn/internal/english"
 	"cairn/internal/fault"
 	"cairn/internal/render"
-	"cairn/internal/task"
 	"cairn/shadow"
 )
 
@@ -46,7 +46,7 @@ func (c *diffCmd) Run(a *app) error {
 	if err := cmp.Or(fromErr, toErr); err != nil {
 		return err
 	}
-	d, err := s.Diff(a.ctx, task.DiffRequest{From: from, To: to, Paths: paths})
+	d, err := checkpoint.Compare(a.ctx, s, checkpoint.DiffRequest{From: from, To: to, Paths: paths})
 	if err != nil {
 		return orPath(err, cmp.Or(to, from), "put -- before it")
 	}
@@ -72,7 +72,7 @@ func givenCheckpoint(arg *string) (string, error) {
 	return *arg, nil
 }
 
-func (f diffFormat) print(a *app, d *task.Diff) error {
+func (f diffFormat) print(a *app, d *checkpoint.Diff) error {
 	if d.Empty() && !a.JSON && d.Step == nil {
 		if isTerminal(a.Out) {
 			a.notify.info("no differences")
@@ -98,7 +98,7 @@ func (f diffFormat) print(a *app, d *task.Diff) error {
 	})
 }
 
-func printPatch(a *app, d *task.Diff) error {
+func printPatch(a *app, d *checkpoint.Diff) error {
 	beyond := d.BeyondPatch()
 	if !isTerminal(a.Out) && !a.colors(a.Out) {
 		if beyond.Len() > 0 {

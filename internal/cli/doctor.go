@@ -2,7 +2,8 @@ package cli
 
 import (
 	"cairn/internal/render"
-	"cairn/internal/task"
+	"cairn/internal/store"
+	"cairn/internal/upkeep"
 )
 
 type doctorCmd struct {
@@ -16,11 +17,11 @@ func (*doctorCmd) Help() string {
 func (*doctorCmd) Examples() []string { return []string{"cairn doctor", "cairn doctor --repair"} }
 
 func (c *doctorCmd) Run(a *app) error {
-	s, err := a.openWith(task.Locate, a.options())
+	s, err := a.openWith(store.Locate, a.options())
 	if err != nil {
 		return err
 	}
-	diagnosis, err := s.Doctor(a.ctx, c.Repair)
+	diagnosis, err := upkeep.Doctor(a.ctx, s, c.Repair)
 	if err == nil {
 		err = show(a, diagnosis, render.Printer.Diagnosis)
 	}

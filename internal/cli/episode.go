@@ -3,8 +3,9 @@ package cli
 import (
 	"context"
 
+	"cairn/internal/knowledge"
 	"cairn/internal/render"
-	"cairn/internal/task"
+	"cairn/internal/store"
 )
 
 type episodeCmd struct {
@@ -18,16 +19,16 @@ func (*episodeCmd) Help() string {
 	return "An episode is one sitting. It can span tasks, and recording any event opens one if none is open."
 }
 
-func (a *app) changeEpisode(verb string, change func(*task.Service, context.Context) (task.Episode, error)) (task.Episode, error) {
+func (a *app) changeEpisode(verb string, change func(context.Context, *store.Store) (knowledge.Episode, error)) (knowledge.Episode, error) {
 	s, err := a.open()
 	if err != nil {
-		return task.Episode{}, err
+		return knowledge.Episode{}, err
 	}
-	e, err := change(s, a.ctx)
+	e, err := change(a.ctx, s)
 	if err != nil {
 		return e, err
 	}
-	return e, report(a, e, string(e.Episode), func(p render.Printer, e task.Episode) { p.EpisodeChanged(verb, e) })
+	return e, report(a, e, string(e.Episode), func(p render.Printer, e knowledge.Episode) { p.EpisodeChanged(verb, e) })
 }
 
 type episodeStartCmd struct{}
@@ -35,7 +36,7 @@ type episodeStartCmd struct{}
 func (*episodeStartCmd) Examples() []string { return []string{"cairn episode start"} }
 
 func (*episodeStartCmd) Run(a *app) error {
-	_, err := a.changeEpisode("Started", (*task.Service).StartEpisode)
+	_, err := a.changeEpisode("Started", knowledge.StartEpisode)
 	return err
 }
 
@@ -44,7 +45,7 @@ type episodeCompactCmd struct{}
 func (*episodeCompactCmd) Examples() []string { return []string{"cairn episode compact"} }
 
 func (*episodeCompactCmd) Run(a *app) error {
-	e, err := a.changeEpisode("Compacted", (*task.Service).CompactEpisode)
+	e, err := a.changeEpisode("Compacted", knowledge.CompactEpisode)
 	if err == nil && e.DeriveError != "" {
 		return errFailed // deriving is all that a compaction is for
 	}
@@ -60,7 +61,7 @@ func (*episodeCloseCmd) Help() string {
 func (*episodeCloseCmd) Examples() []string { return []string{"cairn episode close"} }
 
 func (*episodeCloseCmd) Run(a *app) error {
-	_, err := a.changeEpisode("Closed", (*task.Service).CloseEpisode)
+	_, err := a.changeEpisode("Closed", knowledge.CloseEpisode)
 	return err
 }
 
@@ -73,7 +74,7 @@ func (*episodeStatusCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	e, err := s.EpisodeStatus(a.ctx)
+	e, err := knowledge.EpisodeStatus(a.ctx, s)
 	if err != nil {
 		return err
 	}

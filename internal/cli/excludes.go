@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"cairn/internal/render"
+	"cairn/internal/rules"
 )
 
 type excludesCmd struct {
@@ -25,7 +26,7 @@ func (*excludesListCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	rules, err := s.Rules()
+	rules, err := rules.List(s)
 	if err != nil {
 		return err
 	}
@@ -54,7 +55,7 @@ func (c *excludesCheckCmd) Run(a *app) error {
 			paths[i] += "/"
 		}
 	}
-	verdicts, err := s.CheckPaths(a.ctx, paths)
+	verdicts, err := rules.CheckPaths(a.ctx, s, paths)
 	if err != nil {
 		return err
 	}

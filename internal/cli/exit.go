@@ -8,7 +8,7 @@ import (
 	"syscall"
 
 	"cairn/internal/fault"
-	"cairn/internal/task"
+	"cairn/internal/run"
 )
 
 // Interrupted is the cause of a context that a signal ended.
@@ -16,14 +16,6 @@ type Interrupted struct{ Signal os.Signal }
 
 func (i Interrupted) Error() string { return "interrupted" }
 func (i Interrupted) Unwrap() error { return context.Canceled }
-
-// failure is an error as JSON output has it.
-type failure struct {
-	Code    fault.Code `json:"code"`
-	Message string     `json:"message"`
-}
-
-func failureOf(err error) *failure { return &failure{fault.CodeOf(err), err.Error()} }
 
 // finish reports a command's error and chooses the exit status. Nothing else does.
 func (a *app) finish(line commandLine, err error) int {
@@ -43,9 +35,7 @@ func (a *app) finish(line commandLine, err error) int {
 	}
 	switch {
 	case a.JSON && !line.is("run") && !line.is("hook", "run"): // their stdout is not cairn's
-		_ = writeJSON(a.Out, struct {
-			Error *failure `json:"error"`
-		}{failureOf(err)})
+		_ = writeJSON(a.Out, fault.ResultOf(err))
 	case errors.Is(err, declined{}):
 		a.notify.info(err.Error())
 	default:
@@ -55,7 +45,7 @@ func (a *app) finish(line commandLine, err error) int {
 	case line.is("hook", "run"):
 		return 0
 	case line.is("run"):
-		return task.StatusCairnFailed
+		return run.StatusCairnFailed
 	case interrupted:
 		return 128 + int(number)
 	}

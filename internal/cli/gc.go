@@ -3,7 +3,7 @@ package cli
 import (
 	"cairn/internal/english"
 	"cairn/internal/render"
-	"cairn/internal/task"
+	"cairn/internal/upkeep"
 )
 
 type gcCmd struct {
@@ -29,11 +29,9 @@ func (c *gcCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	request := task.GCRequest{PurgeRewound: c.PurgeRewound, DryRun: c.DryRun}
-	rules := s.Config()
-	hasRule := c.PurgeRewound || rules.OlderThan > 0 || rules.MaxSize > 0
-	if hasRule && !c.Yes && !c.DryRun {
-		preview, err := s.GC(a.ctx, task.GCRequest{PurgeRewound: c.PurgeRewound, DryRun: true})
+	request := upkeep.GCRequest{PurgeRewound: c.PurgeRewound, DryRun: c.DryRun, Yes: c.Yes}
+	if request.NeedsConfirmation(s.Config().Settings) {
+		preview, err := upkeep.GC(a.ctx, s, upkeep.GCRequest{PurgeRewound: c.PurgeRewound, DryRun: true})
 		if err != nil {
 			return err
 		}
@@ -45,9 +43,9 @@ func (c *gcCmd) Run(a *app) error {
 			}
 		}
 	}
-	collected, err := s.GC(a.ctx, request)
+	collected, err := upkeep.GC(a.ctx, s, request)
 	if err != nil {
 		return err
 	}
-	return report(a, collected, "", func(p render.Printer, c task.Collected) { p.Collected(c, a.listLimit()) })
+	return report(a, collected, "", func(p render.Printer, c upkeep.Collected) { p.Collected(c, a.listLimit()) })
 }

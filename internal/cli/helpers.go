@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"cairn/internal/process"
-	"cairn/internal/task"
+	"cairn/internal/store"
 )
 
 // runHelper runs cairn as one of its own helpers, if the arguments ask for that.
@@ -14,12 +14,12 @@ func runHelper(ctx context.Context, args []string, streams Streams) (status int,
 	}
 	var err error
 	switch args[0] {
-	case task.GuardCommand:
-		err = task.Guard(args[1], streams.In)
-	case task.PackCommand:
+	case store.GuardCommand:
+		err = store.Guard(args[1], streams.In)
+	case store.PackCommand:
 		process.Background()
-		var s *task.Service
-		if s, err = task.OpenStore(newApp(ctx, streams).options(), args[1]); err == nil {
+		var s *store.Store
+		if s, err = store.OpenByPath(newApp(ctx, streams).options(), args[1]); err == nil {
 			err = s.Pack(ctx)
 		}
 	default:

@@ -39,7 +39,7 @@ func (c *historyCmd) Run(a *app) error {
 	request := task.HistoryRequest{Event: c.Event, Episode: c.Episode, Since: since, Limit: int(c.Limit)}
 	if a.JSON {
 		var compact bytes.Buffer
-		return s.History(a.ctx, request, func(line ledger.Line) error {
+		return task.History(a.ctx, s, request, func(line ledger.Line) error {
 			if err := json.Compact(&compact, line.Raw); err != nil {
 				return err
 			}
@@ -50,7 +50,7 @@ func (c *historyCmd) Run(a *app) error {
 	}
 	found := false
 	err = a.paged(func(p render.Printer) error {
-		return s.History(a.ctx, request, func(line ledger.Line) error {
+		return task.History(a.ctx, s, request, func(line ledger.Line) error {
 			found = true
 			p.Event(line.Event)
 			return nil

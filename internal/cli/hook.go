@@ -1,8 +1,8 @@
 package cli
 
 import (
+	"cairn/internal/agent"
 	"cairn/internal/hook"
-	"cairn/internal/hook/agent"
 	"cairn/internal/render"
 )
 
@@ -14,7 +14,7 @@ type hookCmd struct {
 
 // hookTarget picks a settings file.
 type hookTarget struct {
-	Agent  agent.Name `arg:"" enum:"claude,gemini,codex,cursor" help:"One of claude, gemini, codex or cursor."`
+	Agent  agent.Name `arg:"" enum:"${agents}" help:"One of claude, gemini, codex or cursor."`
 	Global bool       `help:"Edit the user's settings instead of the project's."`
 }
 

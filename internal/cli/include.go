@@ -3,12 +3,12 @@ package cli
 import (
 	"cairn/internal/builtin"
 	"cairn/internal/render"
-	"cairn/internal/task"
+	"cairn/internal/rules"
 )
 
 type includeCmd struct {
 	Patterns []string        `arg:"" optional:"" name:"pattern" help:"A name, a path or a pattern in .gitignore syntax." predictor:"file"`
-	Group    []builtin.Group `placeholder:"NAME" enum:"build,media,caches,secrets,archives,databases" help:"Lift one group of built-in rules: build, media, caches, secrets, archives or databases."`
+	Group    []builtin.Group `placeholder:"NAME" enum:"${groups}" help:"Lift one group of built-in rules: build, media, caches, secrets, archives or databases."`
 	Remove   bool            `help:"Take the patterns and groups off the list again."`
 	Global   bool            `help:"Use the list of all workspaces."`
 }
@@ -25,23 +25,23 @@ func (*includeCmd) Examples() []string {
 }
 
 func (c *includeCmd) Run(a *app) error {
-	included, err := c.apply(a, task.IncludeRequest{Patterns: c.Patterns, Groups: c.Group, Remove: c.Remove})
+	included, err := c.apply(a, rules.IncludeRequest{Patterns: c.Patterns, Groups: c.Group, Remove: c.Remove})
 	if err != nil {
 		return err
 	}
 	if included.Named.Empty() {
 		return show(a, included, render.Printer.Included)
 	}
-	return report(a, included, "", func(p render.Printer, in task.Included) { p.IncludeChanged(in.Named, c.Remove, c.Global) })
+	return report(a, included, "", func(p render.Printer, in rules.Included) { p.IncludeChanged(in.Named, c.Remove, c.Global) })
 }
 
-func (c *includeCmd) apply(a *app, request task.IncludeRequest) (task.Included, error) {
+func (c *includeCmd) apply(a *app, request rules.IncludeRequest) (rules.Included, error) {
 	if c.Global {
-		return task.IncludeEverywhere(request)
+		return rules.IncludeEverywhere(request)
 	}
 	s, err := a.open()
 	if err != nil {
-		return task.Included{}, err
+		return rules.Included{}, err
 	}
-	return s.Include(a.ctx, request)
+	return rules.Include(a.ctx, s, request)
 }

@@ -3,8 +3,8 @@ package cli
 import (
 	"cairn/derive"
 	"cairn/internal/fault"
+	"cairn/internal/knowledge"
 	"cairn/internal/render"
-	"cairn/internal/task"
 	"cairn/ledger"
 )
 
@@ -39,7 +39,7 @@ func (c *knowledgeDeriveCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	derived, err := s.Derive(a.ctx, task.DeriveRequest{Episode: c.Episode, Ledger: c.Ledger, DryRun: c.DryRun})
+	derived, err := knowledge.Derive(a.ctx, s, knowledge.DeriveRequest{Episode: c.Episode, Ledger: c.Ledger, DryRun: c.DryRun})
 	if err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func (*knowledgeCandidatesCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	queue, err := s.Candidates()
+	queue, err := knowledge.ListCandidates(s)
 	if err != nil {
 		return err
 	}
@@ -85,7 +85,7 @@ func (c *knowledgePromoteCmd) Run(a *app) error {
 			return err
 		}
 	}
-	reviewed, err := s.Promote(a.ctx, c.ID, c.Class, evidence)
+	reviewed, err := knowledge.Promote(a.ctx, s, c.ID, c.Class, evidence)
 	return a.reportReviewed("promoted", reviewed, err)
 }
 
@@ -111,7 +111,7 @@ func (c *knowledgeRejectCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	reviewed, err := s.Reject(a.ctx, c.ID, c.Reason, c.By)
+	reviewed, err := knowledge.Reject(a.ctx, s, c.ID, c.Reason, c.By)
 	return a.reportReviewed("rejected", reviewed, err)
 }
 
@@ -128,7 +128,7 @@ func (*knowledgeCheckCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	checked, err := s.CheckKnowledge()
+	checked, err := knowledge.Check(s)
 	if err == nil {
 		err = show(a, checked, render.Printer.Checked)
 	}

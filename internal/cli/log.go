@@ -1,6 +1,9 @@
 package cli
 
-import "cairn/internal/render"
+import (
+	"cairn/internal/render"
+	"cairn/internal/task"
+)
 
 type logCmd struct {
 	All bool `help:"Show rewound entries too."`
@@ -17,7 +20,7 @@ func (c *logCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	log, err := s.Log(a.ctx, c.All)
+	log, err := task.ReadLog(a.ctx, s, c.All)
 	if err != nil {
 		return err
 	} else if a.JSON {

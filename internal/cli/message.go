@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cairn/internal/store"
 	"cairn/internal/task"
 	"cairn/ledger"
 )
@@ -19,5 +20,5 @@ func (*messageAddCmd) Examples() []string {
 }
 
 func (c *messageAddCmd) Run(a *app) error {
-	return a.note(c.Text, func(s *task.Service, text string) (task.Noted, error) { return s.AddMessage(a.ctx, c.Role, text) })
+	return a.note(c.Text, func(s *store.Store, text string) (task.Noted, error) { return task.AddMessage(a.ctx, s, c.Role, text) })
 }

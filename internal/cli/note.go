@@ -4,12 +4,14 @@ import (
 	"fmt"
 
 	"cairn/internal/render"
+	"cairn/internal/store"
 	"cairn/internal/task"
+	"cairn/internal/timeline"
 	"cairn/ledger"
 )
 
 // note adds a timeline entry whose text may come from stdin.
-func (a *app) note(arg string, add func(s *task.Service, text string) (task.Noted, error)) error {
+func (a *app) note(arg string, add func(s *store.Store, text string) (task.Noted, error)) error {
 	s, err := a.open()
 	if err != nil {
 		return err
@@ -24,9 +26,9 @@ func (a *app) note(arg string, add func(s *task.Service, text string) (task.Note
 	}
 	what, id := string(noted.Kind), ""
 	switch noted.Kind {
-	case task.KindQuestion:
+	case timeline.KindQuestion:
 		what, id = fmt.Sprint("question ", noted.Number), fmt.Sprint(noted.Number)
-	case task.KindAnswer:
+	case timeline.KindAnswer:
 		what = fmt.Sprint("the answer to question ", noted.Number)
 	default:
 		what = "a " + what

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cairn/internal/render"
+	"cairn/internal/store"
 	"cairn/internal/task"
 )
 
@@ -20,7 +21,7 @@ func (*questionAddCmd) Examples() []string {
 }
 
 func (c *questionAddCmd) Run(a *app) error {
-	return a.note(c.Text, func(s *task.Service, text string) (task.Noted, error) { return s.AddQuestion(a.ctx, text) })
+	return a.note(c.Text, func(s *store.Store, text string) (task.Noted, error) { return task.AddQuestion(a.ctx, s, text) })
 }
 
 type questionResolveCmd struct {
@@ -33,7 +34,9 @@ func (*questionResolveCmd) Examples() []string {
 }
 
 func (c *questionResolveCmd) Run(a *app) error {
-	return a.note(c.Answer, func(s *task.Service, text string) (task.Noted, error) { return s.Resolve(a.ctx, c.Number, text) })
+	return a.note(c.Answer, func(s *store.Store, text string) (task.Noted, error) {
+		return task.ResolveQuestion(a.ctx, s, c.Number, text)
+	})
 }
 
 type questionListCmd struct{}
@@ -45,7 +48,7 @@ func (*questionListCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	list, err := s.Questions(a.ctx)
+	list, err := task.Questions(a.ctx, s)
 	if err != nil {
 		return err
 	}

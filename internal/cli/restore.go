@@ -3,7 +3,8 @@ package cli
 import (
 	"cairn/internal/english"
 	"cairn/internal/render"
-	"cairn/internal/task"
+	"cairn/internal/restore"
+	"cairn/internal/store"
 )
 
 type restoreCmd struct {
@@ -28,43 +29,43 @@ func (c *restoreCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	request := task.RestoreRequest{Checkpoint: c.Checkpoint, DryRun: c.DryRun, Rewind: c.Rewind}
+	request := restore.Request{Checkpoint: c.Checkpoint, DryRun: c.DryRun, Rewind: c.Rewind, Yes: c.Yes}
 	if request.Paths, err = a.paths(s, c.Paths); err != nil {
 		return err
 	}
-	if c.Rewind && !c.Yes && !c.DryRun {
+	if request.NeedsConfirmation() {
 		if request, err = confirmRewind(a, s, request); err != nil {
 			return err
 		}
 	}
-	restored, err := s.Restore(a.ctx, request)
+	restored, err := restore.Restore(a.ctx, s, request)
 	return a.reportRestored(restored, orPath(err, c.Checkpoint, "name a checkpoint first: 'cairn restore latest -- PATH'"))
 }
 
 // confirmRewind shows what would go and asks. The lock is not held meanwhile.
-func confirmRewind(a *app, s *task.Service, request task.RestoreRequest) (task.RestoreRequest, error) {
+func confirmRewind(a *app, s *store.Store, request restore.Request) (restore.Request, error) {
 	request.DryRun = true
-	preview, err := s.Restore(a.ctx, request)
+	preview, err := restore.Restore(a.ctx, s, request)
 	if err != nil {
 		return request, err
 	}
 	err = a.confirm("a rewind takes "+english.Count(len(preview.Rewound), "entry")+" out of the timeline", "Rewind? 'cairn undo' can take it back.",
 		func(p render.Printer) { p.Restored(preview, a.listLimit()) })
-	return task.RestoreRequest{Checkpoint: string(preview.Restored), Rewind: true, Confirmed: new(len(preview.Rewound))}, err
+	return restore.Request{Checkpoint: string(preview.Restored), Rewind: true, Confirmed: new(len(preview.Rewound))}, err
 }
 
-func (a *app) reportRestored(restored task.Restored, err error) error {
+func (a *app) reportRestored(restored restore.Result, err error) error {
 	if err != nil {
 		return err
 	}
 	defer a.mentionDeletions(restored.Deletions)
 	if restored.DryRun {
 		defer a.warnGaps("would not be restored", restored.NotRestored)
-		return show(a, restored, func(p render.Printer, r task.Restored) { p.Restored(r, 0) })
+		return show(a, restored, func(p render.Printer, r restore.Result) { p.Restored(r, 0) })
 	}
 	defer a.warnGaps("could not be restored", restored.NotRestored)
 	if a.Quiet && len(restored.LaterSaves) > 0 {
 		a.notify.Warn(restored.Notes[len(restored.Notes)-1])
 	}
-	return report(a, restored, "", func(p render.Printer, r task.Restored) { p.Restored(r, a.listLimit()) })
+	return report(a, restored, "", func(p render.Printer, r restore.Result) { p.Restored(r, a.listLimit()) })
 }

@@ -1,5 +1,7 @@
 package cli
 
+import "cairn/internal/restore"
+
 type revertCmd struct {
 	Checkpoint string `arg:"" help:"The checkpoint whose step to take out." predictor:"checkpoint"`
 	DryRun     bool   `short:"n" help:"Show what would change, and change nothing."`
@@ -19,5 +21,5 @@ func (c *revertCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	return a.reportRestored(s.Revert(a.ctx, c.Checkpoint, c.DryRun))
+	return a.reportRestored(restore.Revert(a.ctx, s, c.Checkpoint, c.DryRun))
 }

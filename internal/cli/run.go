@@ -7,9 +7,10 @@ import (
 	"slices"
 
 	"cairn/internal/builtin"
+	"cairn/internal/checkpoint"
 	"cairn/internal/fault"
 	"cairn/internal/process"
-	"cairn/internal/task"
+	"cairn/internal/run"
 	"cairn/internal/umask"
 )
 
@@ -34,26 +35,23 @@ func (*runCmd) Examples() []string {
 
 // runReport is a run's result with cairn's own failure, if it had one.
 type runReport struct {
-	task.Ran
-	Error *failure `json:"error,omitempty"`
+	run.Result
+	Error *fault.Report `json:"error,omitempty"`
 }
 
 func (c *runCmd) Run(a *app) error {
-	command := c.Command
-	if command[0] == "--" {
-		command = command[1:]
-	}
-	if len(command) == 0 {
-		return fault.Usage.Errorf("there is no command to run; give it after --, as in 'cairn run -- make'")
+	request := run.Request{Command: c.Command, Message: c.Message, Rollback: c.Rollback}
+	if request.Command[0] == "--" {
+		request.Command = request.Command[1:]
 	}
 	// Better to find out now than after the command. Nothing is written yet, since the file may be in the workspace.
 	if err := checkWritable(c.Report); err != nil {
 		return fault.Usage.Errorf("cannot write the report (%w); give --report another file", err)
 	}
-	ran := task.Ran{Exit: task.StatusCairnFailed}
+	ran := run.Result{Exit: run.StatusCairnFailed}
 	s, err := a.open()
 	if err == nil {
-		ran, err = s.Run(a.ctx, task.RunRequest{Command: command, Message: c.Message, Rollback: c.Rollback})
+		ran, err = run.Run(a.ctx, s, request)
 	}
 	if ran.Ended.Err != nil {
 		a.notify.fail(ran.Ended.Err.Error())
@@ -70,21 +68,21 @@ func (c *runCmd) Run(a *app) error {
 	return exit(ran.Exit)
 }
 
-func (a *app) reportRollback(ran task.Ran) {
+func (a *app) reportRollback(ran run.Result) {
 	// Nearly every command touches a cache, so only the JSON and --verbose name those.
-	gaps := slices.DeleteFunc(slices.Clone(ran.NotRolledBack), func(s task.Skipped) bool { return !a.Verbose && builtin.IsCache(s.Path.Path) })
+	gaps := slices.DeleteFunc(slices.Clone(ran.NotRolledBack), func(s checkpoint.Skipped) bool { return !a.Verbose && builtin.IsCache(s.Path.Path) })
 	if ran.Rollback != nil && !a.Quiet {
 		what, restored := "its changes", *ran.Rollback
 		if len(gaps) > 0 {
 			what, restored.Kept = "its changes to saved files", nil // The warning below names what was kept.
 		}
 		a.notify.info(fmt.Sprintf("the command %s, so %s were rolled back", howItEnded(ran), what))
-		a.aside().Restored(restored, 10)
+		a.stderrPrinter().Restored(restored, 10)
 	}
 	a.warnGaps("could not be rolled back", gaps)
 }
 
-func howItEnded(ran task.Ran) string {
+func howItEnded(ran run.Result) string {
 	if ran.Ended.Interrupted || ran.Ended.CtrlC {
 		return "was interrupted"
 	}
@@ -113,11 +111,8 @@ func checkWritable(path string) error {
 }
 
 // writeReport writes to the report file. Without one, --json goes to stderr.
-func (c *runCmd) writeReport(a *app, ran task.Ran, failed error) error {
-	result := runReport{Ran: ran}
-	if failed != nil {
-		result.Error = failureOf(failed)
-	}
+func (c *runCmd) writeReport(a *app, ran run.Result, failed error) error {
+	result := runReport{ran, fault.ResultOf(failed).Error}
 	if c.Report == "" {
 		if a.JSON {
 			return writeJSON(a.Err, result)

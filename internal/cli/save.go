@@ -1,8 +1,8 @@
 package cli
 
 import (
+	"cairn/internal/checkpoint"
 	"cairn/internal/render"
-	"cairn/internal/task"
 )
 
 type saveCmd struct {
@@ -25,7 +25,7 @@ func (c *saveCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	saved, err := s.Save(a.ctx, task.SaveRequest{Message: c.Message, Name: c.Name, AllowEmpty: c.AllowEmpty})
+	saved, err := checkpoint.Save(a.ctx, s, checkpoint.Request{Message: c.Message, Name: c.Name, AllowEmpty: c.AllowEmpty})
 	if err != nil {
 		return err
 	}

@@ -8,9 +8,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"cairn/internal/checkpoint"
 	"cairn/internal/fault"
 	"cairn/internal/render"
-	"cairn/internal/task"
+	"cairn/internal/store"
 	"cairn/ledger"
 )
 
@@ -43,7 +44,7 @@ func (c *showCmd) Run(a *app) error {
 	if c.Path != "" {
 		return c.showFile(a, s)
 	}
-	d, err := s.Diff(a.ctx, task.DiffRequest{To: c.Checkpoint, Step: true})
+	d, err := checkpoint.Compare(a.ctx, s, checkpoint.DiffRequest{To: c.Checkpoint, Step: true})
 	if err != nil {
 		return orPath(err, c.Checkpoint, "name a checkpoint first: 'cairn show latest PATH'")
 	}
@@ -54,28 +55,28 @@ func (c *showCmd) Run(a *app) error {
 // shownFile is a file's content as JSON has it: as text if it is UTF-8, else in base 64.
 type shownFile struct {
 	ID ledger.CheckpointID `json:"id"`
-	task.Path
+	checkpoint.Path
 	Size    int     `json:"size"`
 	Content *string `json:"content,omitempty"`
 	Encoded string  `json:"content_base64,omitempty"`
 }
 
-func (c *showCmd) showFile(a *app, s *task.Service) error {
+func (c *showCmd) showFile(a *app, s *store.Store) error {
 	paths, err := a.paths(s, []string{c.Path})
 	if err != nil {
 		return err
 	}
 	if !a.JSON && !isTerminal(a.Out) {
-		_, err := s.Cat(a.ctx, a.out, c.Checkpoint, paths[0])
+		_, err := checkpoint.Cat(a.ctx, s, a.out, c.Checkpoint, paths[0])
 		return errors.Join(a.out.Flush(), err)
 	}
 	var content bytes.Buffer
-	id, err := s.Cat(a.ctx, &content, c.Checkpoint, paths[0])
+	id, err := checkpoint.Cat(a.ctx, s, &content, c.Checkpoint, paths[0])
 	if err != nil {
 		return err
 	}
 	if a.JSON {
-		file := shownFile{ID: id, Path: task.PathOf(paths[0]), Size: content.Len()}
+		file := shownFile{ID: id, Path: checkpoint.PathOf(paths[0]), Size: content.Len()}
 		if utf8.Valid(content.Bytes()) {
 			file.Content = new(content.String())
 		} else {

@@ -1,8 +1,8 @@
 package cli
 
 import (
+	"cairn/internal/checkpoint"
 	"cairn/internal/render"
-	"cairn/internal/task"
 )
 
 type statusCmd struct{}
@@ -18,9 +18,9 @@ func (*statusCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	status, err := s.Status(a.ctx)
+	status, err := checkpoint.ReadStatus(a.ctx, s)
 	if err != nil {
 		return err
 	}
-	return show(a, status, func(p render.Printer, status task.Status) { p.Status(status, a.listLimit(), a.Verbose) })
+	return show(a, status, func(p render.Printer, status checkpoint.Status) { p.Status(status, a.listLimit(), a.Verbose) })
 }

@@ -19,15 +19,15 @@ type taskCmd struct {
 	Import taskImportCmd `cmd:"" help:"Add a task from an exported file."`
 }
 
-func (a *app) reportTurned(verb string, turned task.Turned, err error) error {
+func (a *app) reportTaskChange(verb string, change task.Change, err error) error {
 	if err != nil {
 		return err
 	}
-	if turned.Checkpoint != nil {
-		a.warnSkipped(turned.Checkpoint.Skipped)
-		a.warnLeftOut(turned.Checkpoint.News)
+	if change.Checkpoint != nil {
+		a.warnSkipped(change.Checkpoint.Skipped)
+		a.warnLeftOut(change.Checkpoint.News)
 	}
-	return report(a, turned, string(turned.Task), func(p render.Printer, t task.Turned) { p.Turned(verb, t) })
+	return report(a, change, string(change.Task), func(p render.Printer, t task.Change) { p.TaskChanged(verb, t) })
 }
 
 type taskStartCmd struct {
@@ -48,12 +48,12 @@ func (c *taskStartCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	turned, err := s.Start(a.ctx, c.Title, c.Transcript)
-	return a.reportTurned("Started task", turned, err)
+	change, err := task.Start(a.ctx, s, c.Title, c.Transcript)
+	return a.reportTaskChange("Started task", change, err)
 }
 
 type taskFinishCmd struct {
-	Outcome ledger.Outcome `required:"" enum:"completed,partial,blocked,failed,no_match" placeholder:"OUTCOME" help:"One of completed, partial, blocked, failed or no_match."`
+	Outcome ledger.Outcome `required:"" enum:"${outcomes}" placeholder:"OUTCOME" help:"One of completed, partial, blocked, failed or no_match."`
 	Reason  string         `placeholder:"TEXT" help:"Why it ended so."`
 	Verify  string         `placeholder:"CMD" help:"A shell command that must succeed; otherwise the task stays open (exit 1)."`
 }
@@ -69,12 +69,12 @@ func (c *taskFinishCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	turned, err := s.Finish(a.ctx, task.FinishRequest{Outcome: c.Outcome, Reason: c.Reason, Verify: c.Verify, Output: a.Err})
-	if err != nil || turned.Outcome != "" {
-		return a.reportTurned("Finished task", turned, err)
+	change, err := task.Finish(a.ctx, s, task.FinishRequest{Outcome: c.Outcome, Reason: c.Reason, Verify: c.Verify, Output: a.Err})
+	if err != nil || change.Outcome != "" {
+		return a.reportTaskChange("Finished task", change, err)
 	}
-	a.notify.fail(fmt.Sprintf("the verification failed (exit %d), so task %s stays open; mend that and finish it again", turned.Verify.Exit, turned.Task))
-	if err := show(a, turned, func(render.Printer, task.Turned) {}); err != nil {
+	a.notify.fail(fmt.Sprintf("the verification failed (exit %d), so task %s stays open; mend that and finish it again", change.Verify.Exit, change.Task))
+	if err := show(a, change, func(render.Printer, task.Change) {}); err != nil {
 		return err
 	}
 	return errNo
@@ -89,7 +89,7 @@ func (*taskListCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	list, err := s.Tasks(a.ctx)
+	list, err := task.ListTasks(a.ctx, s)
 	if err != nil {
 		return err
 	}
@@ -111,8 +111,8 @@ func (c *taskSwitchCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	turned, err := s.Switch(a.ctx, c.ID)
-	return a.reportTurned("Switched to task", turned, err)
+	change, err := task.Switch(a.ctx, s, c.ID)
+	return a.reportTaskChange("Switched to task", change, err)
 }
 
 type taskDeleteCmd struct {
@@ -133,12 +133,12 @@ func (c *taskDeleteCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	doomed, err := s.Delete(a.ctx, c.ID, true)
+	doomed, err := task.Delete(a.ctx, s, c.ID, true)
 	if err == nil && !c.Yes {
 		err = a.confirm("deleting a task cannot be undone", "Delete this task for good?", func(p render.Printer) { p.Tasks(task.List{Tasks: []task.Task{doomed}}) })
 	}
 	if err == nil {
-		doomed, err = s.Delete(a.ctx, string(doomed.ID), false)
+		doomed, err = task.Delete(a.ctx, s, string(doomed.ID), false)
 	}
 	if err != nil {
 		return err

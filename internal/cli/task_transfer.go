@@ -13,6 +13,7 @@ import (
 	"cairn/internal/fault"
 	"cairn/internal/render"
 	"cairn/internal/task"
+	"cairn/internal/transfer"
 )
 
 type taskExportCmd struct {
@@ -35,14 +36,14 @@ func (c *taskExportCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	id, err := s.TaskID(a.ctx, c.ID)
+	id, err := task.ShownID(a.ctx, s, c.ID)
 	if err != nil {
 		return err
 	}
 	file := cmp.Or(c.Output, c.File, string(id)+".cairn")
-	var done task.Exported
+	var done transfer.Exported
 	export := func(w io.Writer) (err error) {
-		done, err = s.Export(a.ctx, id, w)
+		done, err = transfer.Export(a.ctx, s, id, w)
 		return err
 	}
 	if file == "-" {
@@ -58,7 +59,7 @@ func (c *taskExportCmd) Run(a *app) error {
 		return err
 	}
 	done.File = file
-	return report(a, done, file, func(p render.Printer, t task.Exported) {
+	return report(a, done, file, func(p render.Printer, t transfer.Exported) {
 		p.Linef("Exported task %s with %s to %s.", t.Task, english.Count(t.Checkpoints, "checkpoint"), render.Escape(t.File))
 		if t.Rewound > 0 {
 			p.Linef("It holds %s too; 'cairn gc --purge-rewound' before an export keeps them out.", english.Count(t.Rewound, "rewound entry"))
@@ -90,12 +91,12 @@ func (c *taskImportCmd) Run(a *app) error {
 		}
 		defer func() { _ = from.Close() }()
 	}
-	done, err := s.Import(a.ctx, bufio.NewReader(from))
+	done, err := transfer.Import(a.ctx, s, bufio.NewReader(from))
 	if err != nil {
 		return err
 	}
 	done.File = c.File
-	return report(a, done, string(done.Task), func(p render.Printer, t task.Transferred) {
+	return report(a, done, string(done.Task), func(p render.Printer, t transfer.Transferred) {
 		p.Linef("Imported task %s with %s: %s", t.Task, english.Count(t.Checkpoints, "checkpoint"), render.Escape(t.Title))
 		p.Linef("'cairn --task %s log' shows it, and 'cairn --task %s restore latest' brings its files.", t.Task, t.Task)
 	})

@@ -6,6 +6,7 @@ import (
 	"github.com/pkg/browser"
 
 	"cairn/internal/fault"
+	"cairn/internal/task"
 	"cairn/internal/web"
 )
 
@@ -31,7 +32,7 @@ func (c *uiCmd) Run(a *app) error {
 	}
 	s, err := a.open()
 	if err == nil && a.Task != "" {
-		_, err = s.TaskID(a.ctx, "")
+		_, err = task.ShownID(a.ctx, s, "")
 	}
 	if err != nil {
 		return err

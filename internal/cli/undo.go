@@ -1,6 +1,6 @@
 package cli
 
-import "cairn/internal/task"
+import "cairn/internal/restore"
 
 type undoCmd struct {
 	Steps  *int `placeholder:"N" help:"Return to before the last N restores, rewinds, reverts or rollbacks. Undos do not count."`
@@ -22,5 +22,5 @@ func (c *undoCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	return a.reportRestored(s.Undo(a.ctx, task.UndoRequest{Steps: c.Steps, DryRun: c.DryRun}))
+	return a.reportRestored(restore.Undo(a.ctx, s, restore.UndoRequest{Steps: c.Steps, DryRun: c.DryRun}))
 }

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"cairn/internal/checkpoint"
 	"cairn/internal/english"
-	"cairn/internal/fault"
 	"cairn/internal/render"
-	"cairn/internal/task"
+	"cairn/internal/store"
 	"cairn/internal/watch"
 )
 
@@ -29,26 +29,23 @@ func (*watchCmd) Examples() []string {
 }
 
 func (c *watchCmd) Run(a *app) error {
-	if c.Settle <= 0 || c.MaxWait <= 0 {
-		return fault.Usage.Errorf("--settle and --max-wait must be more than zero; use a time such as 500ms or 2s")
-	}
 	o := a.options()
 	o.InPlace = true // a rename would be an event, and would surprise whoever is at work
-	s, err := a.openWith(task.Open, o)
+	s, err := a.openWith(store.Open, o)
 	if err != nil {
 		return err
 	}
 	if !s.Config().Enabled {
 		a.notify.Warn("automatic checkpoints are off, so none is taken until 'cairn config set enabled true'")
 	}
-	var skipped []task.Skipped
+	var skipped []checkpoint.Skipped
 	muted := false
 	return watch.Run(a.ctx, s, watch.Options{
 		Settle: c.Settle, MaxWait: c.MaxWait, Poll: c.Poll, Warn: a.notify.Warn, LeftOut: a.warnLeftOut,
 		Ready: func(folders int) {
 			a.notify.info(fmt.Sprintf("watching %s (%s); Ctrl-C saves once more and stops", s.Workspace().Root, english.Count(folders, "folder")))
 		},
-		Saved: func(saved task.Saved) {
+		Saved: func(saved checkpoint.Saved) {
 			if !slices.Equal(saved.Skipped, skipped) {
 				skipped = saved.Skipped
 				a.warnSkipped(skipped)
@@ -68,7 +65,7 @@ func (c *watchCmd) Run(a *app) error {
 }
 
 // savedOutput reports whether the checkpoint's one change is to the file that out writes to, such as nohup.out.
-func savedOutput(out *os.File, root string, saved task.Saved) bool {
+func savedOutput(out *os.File, root string, saved checkpoint.Saved) bool {
 	if saved.Number == 0 || len(saved.Changes.Paths) != 1 {
 		return false
 	}

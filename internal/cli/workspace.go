@@ -2,7 +2,8 @@ package cli
 
 import (
 	"cairn/internal/render"
-	"cairn/internal/task"
+	"cairn/internal/store"
+	"cairn/internal/upkeep"
 )
 
 type workspaceCmd struct {
@@ -16,7 +17,7 @@ type workspaceListCmd struct{}
 func (*workspaceListCmd) Examples() []string { return []string{"cairn workspace list"} }
 
 func (*workspaceListCmd) Run(a *app) error {
-	places, err := task.Workspaces()
+	places, err := upkeep.Workspaces()
 	if err != nil {
 		return err
 	}
@@ -28,7 +29,7 @@ func (a *app) rootOr(path string) (string, error) {
 	if path != "" {
 		return path, nil
 	}
-	s, err := a.openWith(task.Locate, a.options())
+	s, err := a.openWith(store.Locate, a.options())
 	if err != nil {
 		return "", err
 	}
@@ -54,11 +55,11 @@ func (c *workspaceMoveCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	moved, err := task.Move(a.ctx, a.options(), c.From, to)
+	moved, err := upkeep.Move(a.ctx, a.options(), c.From, to)
 	if err != nil {
 		return err
 	}
-	return report(a, moved, "", func(p render.Printer, moved task.Moved) {
+	return report(a, moved, "", func(p render.Printer, moved upkeep.Moved) {
 		p.Linef("The history of %s now belongs to %s.", render.Escape(moved.From), render.Escape(moved.Path.Path))
 		if moved.Joined {
 			p.Linef("What was saved there before is kept too; 'cairn task list' shows the tasks of both.")
@@ -84,22 +85,22 @@ func (c *workspaceForgetCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	s, err := task.OpenStore(a.options(), root)
+	s, err := store.OpenByPath(a.options(), root)
 	if err != nil {
 		return err
 	}
-	place := s.Place()
+	place := upkeep.PlaceOf(s.Workspace())
 	if !c.Yes {
 		err = a.confirm("forgetting a workspace deletes all its checkpoints", "Delete this whole history for good?",
-			func(p render.Printer) { p.Places(task.Places{Workspaces: []task.Place{place}}) })
+			func(p render.Printer) { p.Places(upkeep.Places{Workspaces: []upkeep.Place{place}}) })
 	}
 	if err == nil {
-		err = s.Forget(a.ctx)
+		err = upkeep.Forget(a.ctx, s)
 	}
 	if err != nil {
 		return err
 	}
-	return report(a, place, "", func(p render.Printer, place task.Place) {
+	return report(a, place, "", func(p render.Printer, place upkeep.Place) {
 		p.Linef("Forgot %s and freed %s.", render.Escape(place.Path.Path), render.Size(place.StoreBytes))
 	})
 }

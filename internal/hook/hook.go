@@ -14,8 +14,9 @@ import (
 	"os"
 	"path/filepath"
 
+	"cairn/internal/agent"
 	"cairn/internal/durable"
-	"cairn/internal/hook/agent"
+	"cairn/internal/store"
 	"cairn/internal/task"
 	"cairn/internal/workspace"
 	"cairn/ledger"
@@ -26,7 +27,7 @@ const patience = "20s"
 
 // Run handles one call from an agent. It records a failure where status and
 // doctor show it, and returns an error only if even that failed.
-func Run(ctx context.Context, name agent.Name, payload io.Reader, o task.Options) (err error) {
+func Run(ctx context.Context, name agent.Name, payload io.Reader, o store.Options) (err error) {
 	o.InPlace = true // An agent may run git at any moment, also while its hook is at work.
 	c := &call{options: o, event: agent.Event{Agent: name}}
 	defer func() {
@@ -50,44 +51,19 @@ func Run(ctx context.Context, name agent.Name, payload io.Reader, o task.Options
 }
 
 type call struct {
-	options task.Options
+	options store.Options
 	event   agent.Event
-	service *task.Service
+	store   *store.Store
 }
 
 func (c *call) handle(ctx context.Context) error {
 	if err := c.locate(ctx); err != nil {
 		return err
 	}
-	if err := c.service.Reload(); err != nil || !c.service.Config().Enabled {
+	if err := c.store.Reload(); err != nil || !c.store.Config().Enabled {
 		return err
 	}
-	e := c.event
-	said := task.AgentEvent{
-		Conversation: ledger.Conversation{Agent: string(e.Agent), Key: e.Key},
-		Title:        fmt.Sprintf("%s conversation %.8s", e.Agent.Title(), e.Key),
-		Text:         e.Text, Turn: e.Turn,
-	}
-	if filepath.IsAbs(e.Transcript) {
-		said.Transcript = e.Transcript
-	}
-	switch e.Kind {
-	case agent.Start:
-		said.Moment, said.Note = task.Begins, "Conversation resumed"
-	case agent.Prompt:
-		said.Moment, said.Note = task.Prompted, "Before the prompt"
-	case agent.BeforeTool:
-		said.Moment, said.Note = task.AroundTool, "Before "+e.Tool
-	case agent.AfterTool:
-		said.Moment, said.Note = task.AroundTool, e.Tool
-	case agent.TurnEnd:
-		said.Moment, said.Note = task.Replied, "End of the turn"
-	case agent.Compact:
-		said.Moment = task.Compacts
-	default:
-		said.Moment = task.Ends
-	}
-	return errors.Join(c.bind(), c.service.Converse(ctx, said))
+	return errors.Join(c.bind(), task.HandleAgentEvent(ctx, c.store, c.event))
 }
 
 // locate opens the workspace that the conversation is bound to, else that of the agent's folder.
@@ -105,9 +81,9 @@ func (c *call) locate(ctx context.Context) error {
 			o.Workspace = string(root)
 		}
 	}
-	service, err := task.Locate(ctx, o)
+	opened, err := store.Locate(ctx, o)
 	if err == nil {
-		c.service = service
+		c.store = opened
 	}
 	return err
 }
@@ -121,7 +97,7 @@ func (c *call) binding() string {
 }
 
 func (c *call) bind() error {
-	path, root := c.binding(), c.service.Workspace().Root
+	path, root := c.binding(), c.store.Workspace().Root
 	if bound, err := os.ReadFile(path); err == nil && string(bound) == root {
 		return nil
 	}
@@ -133,12 +109,12 @@ func (c *call) bind() error {
 
 func (c *call) recordFailure(ctx context.Context, cause error) error {
 	failure := ledger.HookFailed{Provider: string(c.event.Agent), ProviderEvent: cmp.Or(c.event.Name, "unknown"), Reason: cause.Error()}
-	if c.service != nil || c.locate(ctx) == nil {
-		if c.service.HookFailed(ctx, failure) == nil {
+	if c.store != nil || c.locate(ctx) == nil {
+		if c.store.HookFailed(ctx, failure) == nil {
 			return nil
 		}
 	}
-	err := task.HookFailedNowhere(failure)
+	err := store.HookFailedOutsideWorkspaces(failure)
 	if err == nil || err.Error() == cause.Error() { // A home that is refused stops both, and is named once.
 		return err
 	}

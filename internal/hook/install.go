@@ -2,14 +2,12 @@ package hook
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 
+	"cairn/internal/agent"
 	"cairn/internal/fault"
-	"cairn/internal/hook/agent"
-	"cairn/ledger"
 )
 
 // Installation is the state of our entries in one settings file.
@@ -23,7 +21,7 @@ type Installation struct {
 
 // Set adds or removes our entries in the agent's settings for the workspace at root, or with root "" in the user's.
 func Set(name agent.Name, root string, install bool) (Installation, error) {
-	out := Installation{Agent: name, File: projectFile(name, root), Installed: install}
+	out := Installation{Agent: name, File: name.FileIn(root), Installed: install}
 	var err error
 	if root == "" {
 		if out.File, err = name.UserFile(); err != nil {
@@ -43,10 +41,6 @@ func Set(name agent.Name, root string, install bool) (Installation, error) {
 	return out, err
 }
 
-func projectFile(name agent.Name, root string) string {
-	return filepath.Join(root, filepath.FromSlash(name.ProjectFile()))
-}
-
 // program returns this binary's path. Its name on PATH is preferred, since that outlasts an upgrade.
 func program() (string, error) {
 	self, err := os.Executable()
@@ -61,32 +55,4 @@ func program() (string, error) {
 		}
 	}
 	return self, nil
-}
-
-// Guard notes which settings files of a workspace have our entries, and returns
-// a function that warns of each that has lost them since.
-func Guard(root string) func() []string {
-	var installed []agent.Name
-	for _, name := range agent.Names() {
-		if agent.Installed(name, projectFile(name, root)) {
-			installed = append(installed, name)
-		}
-	}
-	return func() (warnings []string) {
-		for _, name := range installed {
-			if !agent.Installed(name, projectFile(name, root)) {
-				warnings = append(warnings, fmt.Sprintf("this took cairn's hooks out of %s, so %s is no longer checkpointed; 'cairn hook install %s' puts them back",
-					name.ProjectFile(), name.Title(), name))
-			}
-		}
-		return warnings
-	}
-}
-
-// ResumeCommand returns the command that makes an agent read a conversation's transcript again, or "".
-func ResumeCommand(c ledger.Conversation) string {
-	if name := agent.Name(c.Agent); name.Valid() {
-		return name.ResumeCommand(c.Key)
-	}
-	return ""
 }

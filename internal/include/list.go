@@ -13,6 +13,7 @@ import (
 
 	"cairn/internal/builtin"
 	"cairn/internal/durable"
+	"cairn/internal/english"
 	"cairn/internal/fault"
 	"cairn/internal/textfile"
 )
@@ -67,7 +68,7 @@ func (l List) Check() error {
 	}
 	for _, group := range l.Groups {
 		if !slices.Contains(builtin.Groups(), group) {
-			return fmt.Errorf("there is no group %q; the groups are %s", group, builtin.GroupNames())
+			return fmt.Errorf("there is no group %q; the groups are %s", group, english.Join(builtin.Groups(), ", "))
 		}
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"time"
 )
 
 // Helper returns a run of this binary that outlives the caller and its process
@@ -18,3 +19,6 @@ func Helper(args ...string) (*exec.Cmd, error) {
 	cmd.Dir, cmd.SysProcAttr = filepath.Dir(self), detached()
 	return cmd, nil
 }
+
+// Seconds returns how long a program ran as the ledger has it: in seconds, to the millisecond.
+func Seconds(d time.Duration) float64 { return float64(d.Milliseconds()) / 1000 }

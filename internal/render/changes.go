@@ -8,8 +8,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"cairn/internal/checkpoint"
 	"cairn/internal/english"
-	"cairn/internal/task"
+	"cairn/internal/restore"
 	"cairn/ledger"
 	"cairn/shadow"
 )
@@ -28,17 +29,17 @@ func styleOf(status shadow.Status) style {
 }
 
 // merged lists files and folders by path, a folder with a final slash.
-func merged(c task.Changes) []task.File {
+func merged(c checkpoint.Changes) []checkpoint.File {
 	all := slices.Clone(c.Files)
 	for _, f := range c.Folders {
 		f.Path.Path += "/"
 		all = append(all, f)
 	}
-	slices.SortStableFunc(all, func(a, b task.File) int { return cmp.Compare(a.Path.Path, b.Path.Path) })
+	slices.SortStableFunc(all, func(a, b checkpoint.File) int { return cmp.Compare(a.Path.Path, b.Path.Path) })
 	return all
 }
 
-func (p Printer) fileName(f task.File) string {
+func (p Printer) fileName(f checkpoint.File) string {
 	name := p.path(f.Path.Path)
 	if f.OldPath != "" {
 		name = p.path(f.OldPath) + " → " + name
@@ -53,7 +54,7 @@ func (p Printer) fileName(f task.File) string {
 }
 
 // Changes lists changes, up to limit if that is not zero.
-func (p Printer) Changes(c task.Changes, limit int) {
+func (p Printer) Changes(c checkpoint.Changes, limit int) {
 	all := merged(c)
 	for i, f := range all {
 		if limit > 0 && i == limit && len(all) > limit+1 {
@@ -65,7 +66,7 @@ func (p Printer) Changes(c task.Changes, limit int) {
 }
 
 // NameStatus lists changed files as git does: a letter, a tab and the path.
-func (p Printer) NameStatus(c task.Changes) {
+func (p Printer) NameStatus(c checkpoint.Changes) {
 	for _, f := range c.Files {
 		paths := p.path(f.Path.Path)
 		if f.OldPath != "" {
@@ -76,7 +77,7 @@ func (p Printer) NameStatus(c task.Changes) {
 }
 
 // Stat lists changes with their counts of lines.
-func (p Printer) Stat(c task.Changes) {
+func (p Printer) Stat(c checkpoint.Changes) {
 	var rows [][]cell
 	var added, removed int
 	number := func(sign string, n int, s style) cell {
@@ -111,7 +112,7 @@ func Summary(s ledger.Summary) string {
 	return cmp.Or(strings.Join(parts, ", "), "no changes")
 }
 
-func summaryOf(c task.Changes) string {
+func summaryOf(c checkpoint.Changes) string {
 	counts := map[shadow.Status]int{}
 	for _, f := range c.Files {
 		counts[f.Status]++
@@ -120,10 +121,10 @@ func summaryOf(c task.Changes) string {
 }
 
 // Skip describes a path that was not saved.
-func (p Printer) Skip(s task.Skipped) string { return p.path(s.Path.Path) + ": " + s.Reason }
+func (p Printer) Skip(s checkpoint.Skipped) string { return p.path(s.Path.Path) + ": " + s.Reason }
 
 // Saved reports a save.
-func (p Printer) Saved(s task.Saved) {
+func (p Printer) Saved(s checkpoint.Saved) {
 	which := fmt.Sprintf("checkpoint %s (%s)", p.paint(bold, fmt.Sprint(s.Number)), p.paint(yellow, Short(s.ID)))
 	if s.Name != "" {
 		which += " as " + p.paint(cyan, `"`+Escape(s.Name)+`"`)
@@ -146,7 +147,7 @@ func (p Printer) Saved(s task.Saved) {
 }
 
 // Restored reports a restore, rewind, revert or undo, listing up to limit files.
-func (p Printer) Restored(r task.Restored, limit int) {
+func (p Printer) Restored(r restore.Result, limit int) {
 	verbs := map[ledger.Action][2]string{
 		ledger.ActionRestore:  {"Restored", "Would restore"},
 		ledger.ActionRewind:   {"Rewound to", "Would rewind to"},
@@ -194,7 +195,7 @@ func (p Printer) Restored(r task.Restored, limit int) {
 }
 
 // Status reports where the workspace stands, listing up to limit files.
-func (p Printer) Status(s task.Status, limit int, verbose bool) {
+func (p Printer) Status(s checkpoint.Status, limit int, verbose bool) {
 	row := func(name, value string) []cell { return []cell{{text: name, style: faint}, plain(value)} }
 	rows := [][]cell{
 		row("Workspace", Escape(s.Workspace)),

@@ -5,11 +5,11 @@ import (
 
 	"cairn/derive"
 	"cairn/internal/english"
-	"cairn/internal/task"
+	"cairn/internal/knowledge"
 )
 
 // Derived reports a derivation: a line per record, then the counts.
-func (p Printer) Derived(d task.Derived) {
+func (p Printer) Derived(d knowledge.Derived) {
 	for _, o := range d.Records {
 		s, reason := faint, ""
 		if o.Action != derive.Unchanged && o.Action != derive.Skipped {
@@ -31,7 +31,7 @@ func (p Printer) Derived(d task.Derived) {
 }
 
 // EpisodeChanged reports an episode that was started, compacted or closed.
-func (p Printer) EpisodeChanged(verb string, e task.Episode) {
+func (p Printer) EpisodeChanged(verb string, e knowledge.Episode) {
 	if e.Previous != nil {
 		p.EpisodeChanged("Closed", *e.Previous)
 	}
@@ -42,7 +42,7 @@ func (p Printer) EpisodeChanged(verb string, e task.Episode) {
 }
 
 // Episode describes the open episode, or the latest.
-func (p Printer) Episode(e task.Episode) {
+func (p Printer) Episode(e knowledge.Episode) {
 	switch id := p.paint(yellow, Escape(string(e.Episode))); {
 	case e.Episode == "":
 		p.Linef("No episode yet; the first event opens one.")
@@ -57,7 +57,7 @@ func (p Printer) Episode(e task.Episode) {
 }
 
 // Candidates lists the records that await review.
-func (p Printer) Candidates(c task.Candidates) {
+func (p Printer) Candidates(c knowledge.Candidates) {
 	if len(c.Candidates) == 0 {
 		p.Linef("No candidates await review.")
 		return
@@ -82,7 +82,7 @@ func (p Printer) Reviewed(verb string, r derive.Reviewed) {
 }
 
 // Checked reports a check of the records.
-func (p Printer) Checked(c task.Checked) {
+func (p Printer) Checked(c knowledge.Checked) {
 	for _, problem := range c.Problems {
 		p.Linef("%s: %s", p.paint(red, p.path(problem.Path)), Escape(problem.Message))
 	}

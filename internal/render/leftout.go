@@ -10,12 +10,13 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"cairn/internal/builtin"
+	"cairn/internal/checkpoint"
 	"cairn/internal/english"
 	"cairn/internal/include"
-	"cairn/internal/task"
+	"cairn/internal/rules"
 )
 
-func (p Printer) leftOutPath(l task.LeftOut) string {
+func (p Printer) leftOutPath(l checkpoint.LeftOut) string {
 	if l.Folder {
 		return p.path(l.Path.Path + "/")
 	}
@@ -49,11 +50,11 @@ func byWorth[T any](items []T, ruleOf func(T) builtin.Rule) []T {
 	return sorted
 }
 
-func ruleOfLeftOut(l task.LeftOut) builtin.Rule {
+func ruleOfLeftOut(l checkpoint.LeftOut) builtin.Rule {
 	return builtin.Rule{Pattern: l.Rule, Group: l.Group, Worth: l.Worth}
 }
 
-func ruleOfGap(s task.Skipped) builtin.Rule {
+func ruleOfGap(s checkpoint.Skipped) builtin.Rule {
 	if rule, resembles := builtin.Resembling(s.Path.Path, true); resembles {
 		return rule
 	}
@@ -61,7 +62,7 @@ func ruleOfGap(s task.Skipped) builtin.Rule {
 }
 
 // LeftOutNotice says in two lines what a save has left out, and how to include it.
-func (p Printer) LeftOutNotice(list []task.LeftOut) string {
+func (p Printer) LeftOutNotice(list []checkpoint.LeftOut) string {
 	const maxNamed = 6
 	list = byWorth(list, ruleOfLeftOut)
 	var names []string
@@ -80,12 +81,12 @@ func (p Printer) LeftOutNotice(list []task.LeftOut) string {
 }
 
 // WorktreeNotice says that another worktree is not saved with this one.
-func (p Printer) WorktreeNotice(worktree task.Path) string {
+func (p Printer) WorktreeNotice(worktree checkpoint.Path) string {
 	return p.path(worktree.Path+"/") + " is another worktree of the project, so it is neither saved nor restored here; 'cairn save' in it gives it its own history"
 }
 
 // unprotected lists what is left out, up to limit paths. Unless verbose, caches and dependencies share one line.
-func (p Printer) unprotected(u task.Unprotected, limit int, verbose bool) {
+func (p Printer) unprotected(u checkpoint.Unprotected, limit int, verbose bool) {
 	if len(u.LeftOut) > 0 {
 		p.Linef("\nLeft out by built-in rules ('cairn include PATH' or 'cairn include --group NAME' saves them):")
 	}
@@ -126,8 +127,8 @@ func (p Printer) more(unlisted int) {
 
 // Gaps lists what a restore or a rollback has not taken back, up to limit paths. Those that
 // people would miss come first.
-func (p Printer) Gaps(heading string, list []task.Skipped, limit int) string {
-	includable := slices.ContainsFunc(list, func(s task.Skipped) bool { return strings.Contains(s.Reason, " rule ") })
+func (p Printer) Gaps(heading string, list []checkpoint.Skipped, limit int) string {
+	includable := slices.ContainsFunc(list, func(s checkpoint.Skipped) bool { return strings.Contains(s.Reason, " rule ") })
 	list = byWorth(list, ruleOfGap)
 	var text strings.Builder
 	p.Out, p.Color = &text, false
@@ -146,7 +147,7 @@ func (p Printer) Gaps(heading string, list []task.Skipped, limit int) string {
 }
 
 // Included lists what is saved although a rule leaves it out.
-func (p Printer) Included(in task.Included) {
+func (p Printer) Included(in rules.Included) {
 	if len(in.Patterns) == 0 && len(in.Groups) == 0 {
 		p.Linef("Nothing is included; 'cairn status' shows what built-in rules leave out.")
 		return

@@ -8,6 +8,7 @@ import (
 
 	"cairn/internal/english"
 	"cairn/internal/task"
+	"cairn/internal/timeline"
 	"cairn/ledger"
 )
 
@@ -32,7 +33,7 @@ func (p Printer) Log(log task.Log) {
 }
 
 // Entry shows one entry of a timeline.
-func (p Printer) Entry(e task.Entry) {
+func (p Printer) Entry(e timeline.Entry) {
 	head, body := p.describe(e)
 	if e.Rewound {
 		head += " " + p.paint(red, "[rewound]")
@@ -47,7 +48,7 @@ func (p Printer) Entry(e task.Entry) {
 }
 
 // brief shows an entry on one line.
-func (p Printer) brief(e task.Entry) string {
+func (p Printer) brief(e timeline.Entry) string {
 	head, body := p.describe(e)
 	if body != "" {
 		head += ": " + oneLine(body, 70)
@@ -56,7 +57,7 @@ func (p Printer) brief(e task.Entry) string {
 }
 
 // describe returns an entry's escaped heading, and its text as it is.
-func (p Printer) describe(e task.Entry) (head, body string) {
+func (p Printer) describe(e timeline.Entry) (head, body string) {
 	why := func(text string) string {
 		if e.Why == "" {
 			return text
@@ -64,33 +65,33 @@ func (p Printer) describe(e task.Entry) (head, body string) {
 		return strings.TrimLeft(text+"\nWhy: "+e.Why, "\n")
 	}
 	switch e.Kind {
-	case task.KindCheckpoint:
+	case timeline.KindCheckpoint:
 		head = p.checkpoint(e.CheckpointEntry)
 		if strings.Contains(strings.TrimSpace(e.Text), "\n") || len(e.Text) > 200 {
 			return head, e.Text
 		}
 		return strings.TrimSpace(head + "  " + Escape(strings.TrimSpace(e.Text))), ""
-	case task.KindSave:
+	case timeline.KindSave:
 		return p.paint(yellow, "○ ") + fmt.Sprintf("saved again as checkpoint %d", *e.TargetNumber), e.Text
-	case task.KindMessage:
+	case timeline.KindMessage:
 		s := magenta
 		if e.Role == "user" {
 			s = blue
 		}
 		return p.paint(bold+";"+s, Escape(string(e.Role))), e.Text
-	case task.KindDecision:
+	case timeline.KindDecision:
 		return p.paint(green, "decision"), why(e.Text)
-	case task.KindQuestion:
+	case timeline.KindQuestion:
 		return p.paint(cyan, fmt.Sprint("question ", e.Question)), e.Text
-	case task.KindAnswer:
+	case timeline.KindAnswer:
 		return p.paint(cyan, fmt.Sprint("answer to question ", e.Question)), e.Text
-	case task.KindCommand:
+	case timeline.KindCommand:
 		s := green
 		if *e.Exit != 0 {
 			s = red
 		}
 		return p.paint(faint, "$ ") + oneLine(e.Text, 200) + "  " + p.paint(s, fmt.Sprint("exit ", *e.Exit)), ""
-	case task.KindFinish:
+	case timeline.KindFinish:
 		head = p.paint(bold, "finished: "+Escape(e.Text))
 		if e.Verify != nil {
 			head += p.paint(faint, ", verified by "+oneLine(e.Verify.Command, 80))
@@ -101,7 +102,7 @@ func (p Printer) describe(e task.Entry) (head, body string) {
 	}
 }
 
-func (p Printer) checkpoint(c *task.CheckpointEntry) string {
+func (p Printer) checkpoint(c *timeline.CheckpointEntry) string {
 	head := p.paint(yellow, "● ") + p.paint(bold, fmt.Sprint(c.Number)) + " " + p.paint(yellow, Short(c.ID))
 	var marks []string
 	switch {
@@ -123,7 +124,7 @@ func (p Printer) checkpoint(c *task.CheckpointEntry) string {
 	return head
 }
 
-func (p Printer) step(c *task.CheckpointEntry) string {
+func (p Printer) step(c *timeline.CheckpointEntry) string {
 	s := c.Changes
 	if c.Initial {
 		return english.Count(s.Added, "file")
@@ -206,8 +207,8 @@ func (p Printer) Tasks(list task.List) {
 	p.table(rows)
 }
 
-// Turned reports a task that was started, switched to or finished.
-func (p Printer) Turned(verb string, t task.Turned) {
+// TaskChanged reports a task that was started, switched to or finished.
+func (p Printer) TaskChanged(verb string, t task.Change) {
 	which := p.paint(yellow, string(t.Task))
 	if t.Outcome != "" {
 		which += " as " + string(t.Outcome)

@@ -6,12 +6,13 @@ import (
 
 	"cairn/excludes"
 	"cairn/internal/english"
-	"cairn/internal/task"
+	"cairn/internal/rules"
+	"cairn/internal/upkeep"
 	"cairn/internal/workspace"
 )
 
 // Rules lists ignore rules under their sources.
-func (p Printer) Rules(r task.Rules) {
+func (p Printer) Rules(r rules.Rules) {
 	last := ""
 	for _, rule := range r.Rules {
 		if source := strings.TrimSuffix(string(rule.Source)+": "+rule.Group, ": "); source != last {
@@ -27,7 +28,7 @@ func (p Printer) Rules(r task.Rules) {
 }
 
 // Verdicts says for each path whether it is saved, and which rule decides.
-func (p Printer) Verdicts(list task.Verdicts) {
+func (p Printer) Verdicts(list rules.Verdicts) {
 	for _, v := range list.Paths {
 		verdict := p.paint(green, "saved")
 		if v.Excluded {
@@ -65,7 +66,7 @@ func (p Printer) Settings(values []workspace.Value) {
 }
 
 // Collected reports a gc, listing up to limit checkpoints.
-func (p Printer) Collected(c task.Collected, limit int) {
+func (p Printer) Collected(c upkeep.Collected, limit int) {
 	deleted, purged, freed := "Deleted", "Purged", "Freed %s; the store now takes %s."
 	if c.DryRun {
 		deleted, purged, freed = "Would delete", "Would purge", "Would free about %s, leaving %s; packing may free more."
@@ -93,8 +94,8 @@ func (p Printer) Collected(c task.Collected, limit int) {
 }
 
 // Diagnosis reports the doctor's findings.
-func (p Printer) Diagnosis(d task.Diagnosis) {
-	styles := map[task.Level]style{task.LevelOK: green, task.LevelNote: cyan, task.LevelRepaired: yellow, task.LevelProblem: red}
+func (p Printer) Diagnosis(d upkeep.Diagnosis) {
+	styles := map[upkeep.Level]style{upkeep.LevelOK: green, upkeep.LevelNote: cyan, upkeep.LevelRepaired: yellow, upkeep.LevelProblem: red}
 	var rows [][]cell
 	for _, f := range d.Findings {
 		lines := strings.Split(EscapeLines(f.Message), "\n")
@@ -110,7 +111,7 @@ func (p Printer) Diagnosis(d task.Diagnosis) {
 }
 
 // Places lists workspaces.
-func (p Printer) Places(list task.Places) {
+func (p Printer) Places(list upkeep.Places) {
 	if len(list.Workspaces) == 0 {
 		p.Linef("No workspaces yet; 'cairn save' in a folder makes it one.")
 		return

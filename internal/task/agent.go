@@ -2,132 +2,148 @@ package task
 
 import (
 	"context"
+	"fmt"
+	"path/filepath"
 	"strings"
 
+	"cairn/internal/agent"
+	"cairn/internal/checkpoint"
+	"cairn/internal/knowledge"
+	"cairn/internal/store"
+	"cairn/internal/timeline"
+	"cairn/internal/usertext"
 	"cairn/internal/workspace"
 	"cairn/ledger"
 )
 
-// Moment is a point in a coding agent's conversation.
-type Moment uint8
-
-// The moments at which an agent calls.
-const (
-	Begins Moment = iota
-	Prompted
-	AroundTool
-	Replied
-	Compacts
-	Ends
-)
-
-// AgentEvent is one call from an agent.
-type AgentEvent struct {
-	Conversation ledger.Conversation
-	Moment       Moment
-	// Title is for the task, should this begin one.
-	Title string
-	// Text is the prompt or the reply, and Turn the agent's id for the exchange.
-	Text, Turn string
-	// Note is the message of a checkpoint, should this take one.
-	Note string
-	// Transcript is set only for a file that a rewind may cut.
-	Transcript string
-}
-
-// Converse records an agent's event in its conversation's own task and episode.
-// The same event twice in a row counts once.
-func (s *Service) Converse(ctx context.Context, e AgentEvent) error {
-	if e.Moment >= Compacts && !s.ws.Known() {
+// HandleAgentEvent adds an agent's event to its conversation's own task and episode,
+// and starts those if need be. The same event twice in a row counts once.
+func HandleAgentEvent(ctx context.Context, s *store.Store, e agent.Event) error {
+	onlyDerives := e.Kind == agent.Compact || e.Kind == agent.End
+	if e.Kind == agent.Ignored || onlyDerives && !s.Workspace().Known() {
 		return nil
 	}
-	if e.Transcript != "" {
-		e.Transcript, _ = workspace.Resolve(e.Transcript) // it is absolute, or of no use
-	}
-	return s.write(ctx, creates|usesGit, func(t *txn) error {
-		info := t.book.conversation(e.Conversation)
-		if info != nil && t.book.episodeNamed(info.Episode).open() {
-			t.episode = info.Episode
-		}
+	return s.Update(ctx, store.Create|store.UseGit, func(t *store.Tx) error {
+		task := t.Ledger.TaskOf(conversationOf(e))
+		inEpisode := task != nil && t.Ledger.EpisodeByID(task.Episode).Open()
 		switch {
-		case e.Moment >= Compacts && t.episode == "":
+		case inEpisode:
+			t.UseEpisode(task.Episode)
+		case onlyDerives:
 			return nil
-		case e.Moment == Compacts:
-			_, err := t.compactEpisode(t.episode)
-			return err
-		case e.Moment == Ends:
-			_, err := t.closeEpisode(t.episode)
-			return err
-		case t.episode == "":
-			t.episode = t.newEpisodeID()
-			if err := t.note(&ledger.EpisodeStarted{Conversation: e.Conversation}); err != nil {
+		default:
+			t.UseEpisode(t.NewEpisodeID())
+			if err := t.Append(&ledger.EpisodeStarted{Conversation: conversationOf(e)}); err != nil {
 				return err
 			}
 		}
-		info, err := t.conversationTask(info, e)
+		if onlyDerives {
+			return deriveFor(t, e)
+		}
+		task, err := conversationTask(t, task, e)
 		if err != nil {
 			return err
 		}
-		return t.advance(info, e)
+		if e.Kind == agent.Prompt {
+			return handlePrompt(t, task, e)
+		}
+		return handleProgress(t, task, e)
 	})
 }
 
-// conversationTask returns the conversation's open task, which it starts if there is none.
-func (t *txn) conversationTask(info *taskInfo, e AgentEvent) (*taskInfo, error) {
-	// A task that was finished within a turn still takes that turn's end.
-	if info == nil || info.Outcome != "" && e.Moment <= Prompted {
-		start := ledger.TaskStarted{Title: e.Title, Conversation: e.Conversation, Background: t.book.Active != ""}
-		saved, err := t.checkpoint(nil, request{start: start, transcript: e.Transcript})
-		return t.book.task(saved.Task), err
-	}
-	if e.Transcript != "" && e.Transcript != info.Transcript {
-		return info, t.record(&ledger.TranscriptTied{OfTask: ledger.OfTask{Task: info.ID}, Path: e.Transcript})
-	}
-	return info, nil
+func conversationOf(e agent.Event) ledger.Conversation {
+	return ledger.Conversation{Agent: string(e.Agent), Key: e.Key}
 }
 
-func (t *txn) advance(info *taskInfo, e AgentEvent) error {
-	of := ledger.OfTask{Task: info.ID}
-	save := request{cause: ledger.CauseHook, SaveRequest: SaveRequest{Message: e.Note}}
-	message := &ledger.MessageAdded{OfTask: of, Role: "assistant", Text: clip(e.Text), Turn: e.Turn}
-	if e.Moment == Prompted {
-		message.Role = "user"
+func deriveFor(t *store.Tx, e agent.Event) (err error) {
+	if e.Kind == agent.Compact {
+		_, err = knowledge.Compact(t, t.CurrentEpisode())
+	} else {
+		_, err = knowledge.Close(t, t.CurrentEpisode())
 	}
-	var said []ledger.Body
-	// A prompt that comes again after a checkpoint was sent again, as after an interrupted turn.
-	doubled := digestOf(message) == info.Said && (e.Moment != Prompted || info.Talked)
-	if strings.TrimSpace(message.Text) != "" && !doubled {
-		said = append(said, message)
+	return err
+}
+
+// conversationTask returns the conversation's task, which it starts if there is none. task may be nil.
+func conversationTask(t *store.Tx, task *timeline.Task, e agent.Event) (*timeline.Task, error) {
+	var transcript string
+	if filepath.IsAbs(e.Transcript) { // Nothing says what a relative path would be relative to.
+		transcript, _ = workspace.Resolve(e.Transcript)
 	}
-	if e.Moment != Prompted {
-		if len(said) > 0 {
-			if err := t.record(said...); err != nil {
-				return err
-			}
+	// A task that was finished in the middle of a turn still takes the rest of that turn.
+	beginsTurn := e.Kind == agent.Start || e.Kind == agent.Prompt
+	if task == nil || task.Outcome != "" && beginsTurn {
+		started := ledger.TaskStarted{
+			Title: fmt.Sprintf("%s conversation %.8s", e.Agent.Title(), e.Key), Conversation: conversationOf(e), Background: t.Ledger.Active != "",
 		}
-		_, err := t.checkpoint(info, save)
-		return err
+		saved, err := checkpoint.StartTask(t, started, transcript, checkpoint.Options{})
+		return t.Ledger.Task(saved.Task), err
 	}
-	// The checkpoint comes first, and even without a change, so that a rewind can take just this prompt back.
-	// The one at the last turn's end cannot serve: the transcript may not have had the reply yet.
-	save.AllowEmpty = (info.Talked || info.Said != "") && len(said) > 0
-	_, saveErr := t.checkpoint(info, save)
-	if t.book.Active != info.ID || t.book.Episode != t.episode {
-		said = append(said, &ledger.TaskSwitched{OfTask: of})
+	if transcript != "" && transcript != task.Transcript {
+		return task, t.Append(&ledger.TranscriptTied{OfTask: ledger.OfTask{Task: task.ID}, Path: transcript})
 	}
-	if len(said) > 0 {
-		if err := t.record(said...); err != nil {
+	return task, nil
+}
+
+// handlePrompt takes a checkpoint, appends the prompt, and makes the task the active one.
+func handlePrompt(t *store.Tx, task *timeline.Task, e agent.Event) error {
+	var lines []ledger.Body
+	save := checkpointFor(e)
+	if message := newMessage(task, e); message != nil {
+		// A rewind must be able to take back just this prompt, so it gets a checkpoint even if no file
+		// has changed. That of the last turn's end will not do: the transcript may have lacked the reply then.
+		lines, save.AllowEmpty = append(lines, message), task.EntriesSinceCheckpoint || task.LastMessage != ""
+	}
+	_, saveErr := checkpoint.Take(t, task, save) // The prompt is worth keeping even if this fails.
+	if t.Ledger.Active != task.ID || t.Ledger.Episode != t.CurrentEpisode() {
+		lines = append(lines, &ledger.TaskSwitched{OfTask: ledger.OfTask{Task: task.ID}})
+	}
+	if len(lines) > 0 {
+		if err := t.Append(lines...); err != nil {
 			return err
 		}
 	}
 	return saveErr
 }
 
-// clip cuts a text that is past the limit: a hook cannot ask for a shorter one.
+// handleProgress appends the agent's reply, if the event has one, and takes a checkpoint.
+func handleProgress(t *store.Tx, task *timeline.Task, e agent.Event) error {
+	if message := newMessage(task, e); message != nil {
+		if err := t.Append(message); err != nil {
+			return err
+		}
+	}
+	_, err := checkpoint.Take(t, task, checkpointFor(e))
+	return err
+}
+
+// newMessage returns the event's prompt or reply. It returns nil if there is none, or if the event is a repeat of the last one.
+func newMessage(task *timeline.Task, e agent.Event) *ledger.MessageAdded {
+	message := &ledger.MessageAdded{OfTask: ledger.OfTask{Task: task.ID}, Role: "assistant", Text: clip(e.Text), Turn: e.Turn}
+	if e.Kind == agent.Prompt {
+		message.Role = "user"
+	}
+	// If a checkpoint came in between, the user really sent the same prompt again, as after an interrupted turn.
+	sentAgain := e.Kind == agent.Prompt && !task.EntriesSinceCheckpoint
+	if strings.TrimSpace(message.Text) == "" || timeline.MessageDigest(message) == task.LastMessage && !sentAgain {
+		return nil
+	}
+	return message
+}
+
+func checkpointFor(e agent.Event) checkpoint.Options {
+	message := map[agent.Kind]string{
+		agent.Start: "Conversation resumed", agent.Prompt: "Before the prompt", agent.BeforeTool: "Before " + e.Tool,
+		agent.AfterTool: e.Tool, agent.TurnEnd: "End of the turn",
+	}[e.Kind]
+	return checkpoint.Options{Cause: ledger.CauseHook, Request: checkpoint.Request{Message: message}}
+}
+
+// clip cuts a text that is past the limit, because a hook cannot ask for a shorter one.
 func clip(text string) string {
 	const mark = "\n[cut here: the text was longer than cairn keeps]"
-	if len(text) > MaxText {
-		text = text[:MaxText-len(mark)] + mark
+	if len(text) > usertext.Max {
+		text = text[:usertext.Max-len(mark)] + mark
 	}
 	return strings.ToValidUTF8(text, "")
 }

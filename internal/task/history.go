@@ -6,7 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"cairn/internal/fault"
+	"cairn/internal/knowledge"
+	"cairn/internal/store"
 	"cairn/ledger"
 )
 
@@ -21,21 +22,21 @@ type HistoryRequest struct {
 }
 
 // History calls each for the ledger's lines that pass the filters, oldest first.
-func (s *Service) History(ctx context.Context, r HistoryRequest, each func(ledger.Line) error) error {
-	return s.read(ctx, func(t *txn) error {
-		if r.Episode != "" && t.book.episodeNamed(r.Episode) == nil {
-			return errNoEpisode(r.Episode)
+func History(ctx context.Context, s *store.Store, r HistoryRequest, each func(ledger.Line) error) error {
+	return s.View(ctx, 0, func(t *store.Reader) error {
+		if r.Episode != "" && t.Ledger.EpisodeByID(r.Episode) == nil {
+			return knowledge.ErrNoEpisode(r.Episode)
 		}
 		var task ledger.TaskID
-		if t.options.Task != "" {
-			info, err := t.activeTask()
+		if t.Options.Task != "" {
+			info, err := t.ActiveTask()
 			if err != nil {
 				return err
 			}
 			task = info.ID
 		}
 		var last []ledger.Line
-		for line, err := range t.book.lines() {
+		for line, err := range t.Ledger.Lines() {
 			if err != nil {
 				return err
 			}
@@ -64,10 +65,6 @@ func episodeOf(line ledger.Line) ledger.EpisodeID {
 		return b.Episode
 	}
 	return line.Episode
-}
-
-func errNoEpisode(id ledger.EpisodeID) error {
-	return fault.NotFound.Errorf("there is no episode %q; 'cairn history --event session.started' lists the episodes", id)
 }
 
 // keeps reports whether a line passes every filter. An empty task stands for any.

@@ -2,90 +2,32 @@ package task
 
 import (
 	"context"
-	"fmt"
-	"time"
 
+	"cairn/internal/store"
+	"cairn/internal/timeline"
 	"cairn/ledger"
 )
 
-// Kind is the kind of a timeline entry.
-type Kind string
-
-// The kinds of entry.
-const (
-	KindCheckpoint Kind = "checkpoint"
-	KindSave       Kind = "save" // a save with a message, for which an existing checkpoint was reused
-	KindMessage    Kind = "message"
-	KindDecision   Kind = "decision"
-	KindQuestion   Kind = "question"
-	KindAnswer     Kind = "answer"
-	KindCommand    Kind = "command"
-	KindRestore    Kind = "restore"
-	KindFinish     Kind = "finish"
-)
-
-// Entry is one item of a timeline. Which fields are set depends on its kind.
-type Entry struct {
-	Kind    Kind      `json:"kind"`
-	Time    time.Time `json:"time"`
-	Text    string    `json:"text"`
-	Rewound bool      `json:"rewound,omitempty"`
-	*CheckpointEntry
-	Role ledger.Role `json:"role,omitempty"`
-	// Why is the reason for a decision or an outcome.
-	Why string `json:"why,omitempty"`
-	// Question is the number of a question, and Asked the text that an answer is to.
-	Question int    `json:"question,omitempty"`
-	Asked    string `json:"asked,omitempty"`
-	// Exit is a command's status.
-	Exit   *int                `json:"exit,omitempty"`
-	Action ledger.Action       `json:"action,omitempty"`
-	Target ledger.CheckpointID `json:"target,omitempty"`
-	// TargetNumber is the number of the checkpoint that a save reused.
-	TargetNumber *int                 `json:"target_number,omitempty"`
-	Outcome      ledger.Outcome       `json:"outcome,omitempty"`
-	Verify       *ledger.Verification `json:"verify,omitempty"`
-}
-
-// CheckpointEntry has the fields of a checkpoint's entry.
-type CheckpointEntry struct {
-	ID      ledger.CheckpointID `json:"id"`
-	Number  int                 `json:"number"`
-	Branch  string              `json:"branch"`
-	Head    string              `json:"head"`
-	Cause   ledger.Cause        `json:"cause"`
-	Initial bool                `json:"initial"`
-	Safety  bool                `json:"safety"`
-	Outside bool                `json:"outside"`
-	// Current marks the checkpoint that the next step starts from.
-	Current bool `json:"current"`
-	// Name is the newest of Names.
-	Name    string              `json:"name,omitempty"`
-	Names   []string            `json:"names,omitempty"`
-	Parent  ledger.CheckpointID `json:"parent,omitempty"`
-	Changes ledger.Summary      `json:"changes"`
-}
-
 // Log is a task's timeline.
 type Log struct {
-	Task    ledger.TaskID `json:"task"`
-	Title   string        `json:"title"`
-	Status  string        `json:"status"`
-	Entries []Entry       `json:"entries"`
+	Task    ledger.TaskID    `json:"task"`
+	Title   string           `json:"title"`
+	Status  string           `json:"status"`
+	Entries []timeline.Entry `json:"entries"`
 	// Hidden counts the rewound entries that are not among them.
 	Hidden int `json:"hidden"`
 }
 
-// Log returns the shown task's timeline, and with all its rewound entries too.
-func (s *Service) Log(ctx context.Context, all bool) (log Log, err error) {
-	err = s.read(ctx, func(t *txn) error {
-		tl, err := t.shownTimeline()
+// ReadLog returns the shown task's timeline, and with all its rewound entries too.
+func ReadLog(ctx context.Context, s *store.Store, all bool) (log Log, err error) {
+	err = s.View(ctx, 0, func(t *store.Reader) error {
+		tl, err := t.ShownTimeline()
 		if err != nil {
 			return err
 		}
-		log = Log{Task: tl.task.ID, Title: tl.task.Title, Status: t.describe(tl.task).Status, Entries: []Entry{}}
-		for i := range tl.lines {
-			switch e, ok := tl.entry(i, all); {
+		log = Log{Task: tl.Task.ID, Title: tl.Task.Title, Status: describe(t, tl.Task).Status, Entries: []timeline.Entry{}}
+		for i := range tl.Lines {
+			switch e, ok := tl.Entry(i, all); {
 			case ok && (all || !e.Rewound):
 				log.Entries = append(log.Entries, e)
 			case ok:
@@ -95,68 +37,4 @@ func (s *Service) Log(ctx context.Context, all bool) (log Log, err error) {
 		return nil
 	})
 	return log, err
-}
-
-// entry returns the entry for a line, if it has one. A rewind itself has one only with rewinds.
-func (tl *timeline) entry(i int, rewinds bool) (Entry, bool) {
-	e := Entry{Time: tl.lines[i].Time, Rewound: tl.rewound[i]}
-	switch b := tl.lines[i].Body.(type) {
-	case *ledger.Checkpoint:
-		c := tl.byID[b.ID]
-		if c == nil || c.dropped != "" {
-			return e, false
-		}
-		e.Kind, e.Text, e.CheckpointEntry = KindCheckpoint, c.text, tl.checkpointEntry(c)
-	case *ledger.CheckpointResaved:
-		c := tl.byID[b.ID]
-		if c == nil || c.dropped != "" || b.Message == "" || c.textAt == i {
-			return e, false
-		}
-		e.Kind, e.Text, e.Target, e.TargetNumber = KindSave, b.Message, b.ID, &c.Number
-	case *ledger.MessageAdded:
-		e.Kind, e.Text, e.Role = KindMessage, b.Text, b.Role
-	case *ledger.DecisionRecorded:
-		e.Kind, e.Text, e.Why = KindDecision, b.Decision, b.Why
-	case *ledger.QuestionOpened:
-		e.Kind, e.Text, e.Question = KindQuestion, b.Question, b.Number
-	case *ledger.QuestionResolved:
-		e.Kind, e.Text, e.Question, e.Asked = KindAnswer, b.Answer, b.Number, b.Question
-	case *ledger.CommandRan:
-		e.Kind, e.Text, e.Exit = KindCommand, b.Command, &b.Exit
-	case *ledger.TaskFinished:
-		e.Kind, e.Text, e.Outcome, e.Why, e.Verify = KindFinish, string(b.Outcome), b.Outcome, b.Reason, b.Verify
-	case *ledger.RestoreFinished:
-		e.Kind, e.Text, e.Action, e.Target = KindRestore, restoreText(b, tl.task.ID), b.Action, b.Target
-		// An operation on only some paths shows as the checkpoint of its result.
-		backAtTarget := b.Action == ledger.ActionUndo && b.Base.ID == b.Target
-		return e, (!isPartial(b.Restore) || backAtTarget) && (b.Rewind == nil || rewinds)
-	default:
-		return e, false
-	}
-	return e, true
-}
-
-func (tl *timeline) checkpointEntry(c *checkpoint) *CheckpointEntry {
-	e := &CheckpointEntry{
-		ID: c.ID, Number: c.Number, Branch: c.event.Branch, Head: c.event.Head, Cause: c.Cause,
-		Initial: c.Cause == ledger.CauseInitial, Safety: c.Cause == ledger.CauseSafety, Outside: c.Cause == ledger.CauseOutside,
-		Current: c.ID == tl.task.Base.ID, Names: c.names, Parent: c.Parent, Changes: c.Changes,
-	}
-	if n := len(c.names); n > 0 {
-		e.Name = c.names[n-1]
-	}
-	return e
-}
-
-func restoreText(b *ledger.RestoreFinished, task ledger.TaskID) string {
-	verb := map[ledger.Action]string{
-		ledger.ActionRewind: "Rewound to ", ledger.ActionRollback: "Rolled back to ", ledger.ActionUndo: "Undo: returned to ",
-	}[b.Action]
-	if verb == "" {
-		verb = "Restored "
-	}
-	if b.Base.Task == "" { // An import by cairn 0.1.0 kept only the id of a checkpoint that did not travel with the task.
-		return fmt.Sprintf("%scheckpoint %.9s, which was not exported with this task", verb, b.Target)
-	}
-	return verb + label(b.Base, task)
 }

@@ -3,137 +3,111 @@ package task
 import (
 	"context"
 	"slices"
-	"time"
 
 	"cairn/internal/fault"
+	"cairn/internal/store"
+	"cairn/internal/timeline"
+	"cairn/internal/usertext"
 	"cairn/ledger"
 )
 
 // AddQuestion opens a question, outside any task if none is active.
-func (s *Service) AddQuestion(ctx context.Context, text string) (Noted, error) {
-	noted := Noted{Kind: KindQuestion}
-	if err := requireText("question", text, MaxText); err != nil {
+func AddQuestion(ctx context.Context, s *store.Store, text string) (Noted, error) {
+	noted := Noted{Kind: timeline.KindQuestion}
+	if err := usertext.Require("question", text, usertext.Max); err != nil {
 		return noted, err
 	}
-	err := s.write(ctx, creates, func(t *txn) error {
-		info, err := t.taskOrNone()
+	err := s.Update(ctx, store.Create, func(t *store.Tx) error {
+		info, err := taskOrNone(t)
 		if err != nil {
 			return err
 		}
-		noted.Number = t.nextQuestion(info)
-		return t.add(&noted, info.ID, &ledger.QuestionOpened{OfTask: ledger.OfTask{Task: info.ID}, Question: text, Number: noted.Number})
+		noted.Number = nextQuestion(t.Reader, info)
+		return add(t, &noted, info.ID, &ledger.QuestionOpened{OfTask: ledger.OfTask{Task: info.ID}, Question: text, Number: noted.Number})
 	})
 	return noted, err
 }
 
 // nextQuestion returns a number that no question has in any list that will show
 // the new one. A question outside any task is in the list of every task.
-func (t *txn) nextQuestion(info *taskInfo) int {
-	last := max(info.Questions, t.noTask().Questions)
+func nextQuestion(t *store.Reader, info *timeline.Task) int {
+	last := max(info.LastQuestion, noTask(t).LastQuestion)
 	if info.ID == ledger.NoTask {
-		for _, other := range t.book.allTasks() {
-			last = max(last, other.Questions)
+		for _, other := range t.Ledger.Tasks() {
+			last = max(last, other.LastQuestion)
 		}
 	}
 	return last + 1
 }
 
-// Question is a question with its answer, if it has one.
-type Question struct {
-	Number   int           `json:"number"`
-	Task     ledger.TaskID `json:"task"`
-	Time     time.Time     `json:"time"`
-	Question string        `json:"question"`
-	Resolved bool          `json:"resolved"`
-	Answer   string        `json:"answer"`
-}
-
 // QuestionList has the questions asked outside any task, then those of the task.
 type QuestionList struct {
-	Questions []Question `json:"questions"`
+	Questions []timeline.Question `json:"questions"`
 }
 
 // questions returns those outside any task, then those of the chosen or active
 // task. The task "none" chooses the former alone.
-func (t *txn) questions() ([]Question, error) {
-	owners := []*taskInfo{t.noTask()}
-	if t.options.Task != string(ledger.NoTask) {
-		info, err := t.activeTask()
+func questions(t *store.Reader) ([]timeline.Question, error) {
+	owners := []*timeline.Task{noTask(t)}
+	if t.Options.Task != string(ledger.NoTask) {
+		info, err := t.ActiveTask()
 		if err != nil {
 			return nil, err
 		} else if info != nil {
 			owners = append(owners, info)
 		}
 	}
-	list := []Question{}
+	list := []timeline.Question{}
 	for _, info := range owners {
-		tl, err := t.book.timeline(info)
+		tl, err := t.Ledger.Timeline(info)
 		if err != nil {
 			return nil, err
 		}
-		list = append(list, tl.questions()...)
+		list = append(list, tl.Questions()...)
 	}
 	return list, nil
 }
 
-func (tl *timeline) questions() (list []Question) {
-	for i, line := range tl.lines {
-		if tl.rewound[i] {
-			continue
-		}
-		switch b := line.Body.(type) {
-		case *ledger.QuestionOpened:
-			list = append(list, Question{Number: b.Number, Task: tl.task.ID, Time: line.Time, Question: b.Question})
-		case *ledger.QuestionResolved:
-			// The text tells apart two questions that joined histories gave one number.
-			if at := slices.IndexFunc(list, func(q Question) bool { return q.Number == b.Number && q.Question == b.Question && !q.Resolved }); at >= 0 {
-				list[at].Resolved, list[at].Answer = true, b.Answer
-			}
-		}
-	}
-	return list
-}
-
 // Questions lists the questions, and warns of a number that two open ones share.
-func (s *Service) Questions(ctx context.Context) (list QuestionList, err error) {
-	err = s.read(ctx, func(t *txn) (err error) {
-		list.Questions, err = t.questions()
+func Questions(ctx context.Context, s *store.Store) (list QuestionList, err error) {
+	err = s.View(ctx, 0, func(t *store.Reader) (err error) {
+		list.Questions, err = questions(t)
 		return err
 	})
-	open := map[int]Question{}
+	open := map[int]timeline.Question{}
 	for _, q := range unresolved(list.Questions) {
 		if other, taken := open[q.Number]; taken && other.Task != q.Task {
-			s.warn(errSharedNumber(other, q).Error())
+			s.Warn(errSharedNumber(other, q).Error())
 		}
 		open[q.Number] = q
 	}
 	return list, err
 }
 
-func unresolved(list []Question) []Question {
-	return slices.DeleteFunc(slices.Clone(list), func(q Question) bool { return q.Resolved })
+func unresolved(list []timeline.Question) []timeline.Question {
+	return slices.DeleteFunc(slices.Clone(list), func(q timeline.Question) bool { return q.Resolved })
 }
 
-func errSharedNumber(outside, inTask Question) error {
+func errSharedNumber(outside, inTask timeline.Question) error {
 	return fault.Usage.Errorf("two open questions have the number %d; answer %q with '--task %s', and %q with '--task %s'",
-		outside.Number, headline(outside.Question, 60), outside.Task, headline(inTask.Question, 60), inTask.Task)
+		outside.Number, usertext.Headline(outside.Question, 60), outside.Task, usertext.Headline(inTask.Question, 60), inTask.Task)
 }
 
-// Resolve answers a question.
-func (s *Service) Resolve(ctx context.Context, number int, answer string) (Noted, error) {
-	noted := Noted{Kind: KindAnswer, Number: number}
-	if err := requireText("answer", answer, MaxText); err != nil {
+// ResolveQuestion answers a question.
+func ResolveQuestion(ctx context.Context, s *store.Store, number int, answer string) (Noted, error) {
+	noted := Noted{Kind: timeline.KindAnswer, Number: number}
+	if err := usertext.Require("answer", answer, usertext.Max); err != nil {
 		return noted, err
 	}
-	if !s.ws.Known() {
+	if !s.Workspace().Known() {
 		return noted, errNoQuestion(number)
 	}
-	err := s.write(ctx, 0, func(t *txn) error {
-		q, err := t.questionToAnswer(number)
+	err := s.Update(ctx, 0, func(t *store.Tx) error {
+		q, err := questionToAnswer(t, number)
 		if err != nil {
 			return err
 		}
-		return t.add(&noted, q.Task, &ledger.QuestionResolved{OfTask: ledger.OfTask{Task: q.Task}, Question: q.Question, Answer: answer, Number: number})
+		return add(t, &noted, q.Task, &ledger.QuestionResolved{OfTask: ledger.OfTask{Task: q.Task}, Question: q.Question, Answer: answer, Number: number})
 	})
 	return noted, err
 }
@@ -144,28 +118,28 @@ func errNoQuestion(number int) error {
 
 // questionToAnswer returns the open question with a number. Several can have one
 // number after an import, or in a ledger of cairn 0.1.0. It never picks among them silently.
-func (t *txn) questionToAnswer(number int) (Question, error) {
-	list, err := t.questions()
+func questionToAnswer(t *store.Tx, number int) (timeline.Question, error) {
+	list, err := questions(t.Reader)
 	if err != nil {
-		return Question{}, err
+		return timeline.Question{}, err
 	}
-	list = slices.DeleteFunc(list, func(q Question) bool { return q.Number != number })
+	list = slices.DeleteFunc(list, func(q timeline.Question) bool { return q.Number != number })
 	if len(list) == 0 {
-		return Question{}, errNoQuestion(number)
+		return timeline.Question{}, errNoQuestion(number)
 	}
 	open, shared := unresolved(list), len(list) > 1
-	if owner := list[len(list)-1].Task; t.options.Task != "" { // A chosen task's own question comes first.
-		if own := slices.DeleteFunc(slices.Clone(open), func(q Question) bool { return q.Task != owner }); len(own) > 0 {
+	if owner := list[len(list)-1].Task; t.Options.Task != "" { // A chosen task's own question comes first.
+		if own := slices.DeleteFunc(slices.Clone(open), func(q timeline.Question) bool { return q.Task != owner }); len(own) > 0 {
 			open = own
 		}
 	}
 	switch {
 	case len(open) == 0:
-		return Question{}, fault.Refused.Errorf("question %d is already resolved; to change the answer, ask it again with 'cairn question add'", number)
+		return timeline.Question{}, fault.Refused.Errorf("question %d is already resolved; to change the answer, ask it again with 'cairn question add'", number)
 	case open[0].Task != open[len(open)-1].Task:
-		return Question{}, errSharedNumber(open[0], open[len(open)-1])
+		return timeline.Question{}, errSharedNumber(open[0], open[len(open)-1])
 	case shared:
-		t.warnf("more than one question has the number %d; this answers %q", number, headline(open[0].Question, 60))
+		t.Warnf("more than one question has the number %d; this answers %q", number, usertext.Headline(open[0].Question, 60))
 	}
 	return open[0], nil
 }

@@ -4,12 +4,16 @@ import (
 	"cmp"
 	"context"
 
+	"cairn/internal/checkpoint"
+	"cairn/internal/store"
+	"cairn/internal/timeline"
+	"cairn/internal/usertext"
 	"cairn/ledger"
 )
 
 // Noted is an entry that was added to a timeline.
 type Noted struct {
-	Kind    Kind             `json:"kind"`
+	Kind    timeline.Kind    `json:"kind"`
 	Task    ledger.TaskID    `json:"task"`
 	Episode ledger.EpisodeID `json:"episode"`
 	// Number is a question's.
@@ -17,59 +21,59 @@ type Noted struct {
 }
 
 // AddMessage adds a message to the task, which it starts if none is active.
-func (s *Service) AddMessage(ctx context.Context, role ledger.Role, text string) (noted Noted, err error) {
-	if err := cmp.Or(requireText("role", string(role), 64), requireText("message", text, MaxText)); err != nil {
+func AddMessage(ctx context.Context, s *store.Store, role ledger.Role, text string) (noted Noted, err error) {
+	if err := cmp.Or(usertext.Require("role", string(role), 64), usertext.Require("message", text, usertext.Max)); err != nil {
 		return noted, err
 	}
-	err = s.write(ctx, creates|usesGit, func(t *txn) error {
-		info, err := t.openTask()
+	err = s.Update(ctx, store.Create|store.UseGit, func(t *store.Tx) error {
+		info, err := t.OpenTask()
 		if err != nil {
 			return err
 		}
-		noted.Kind = KindMessage
+		noted.Kind = timeline.KindMessage
 		if info == nil {
-			saved, err := t.checkpoint(nil, request{})
+			saved, err := checkpoint.StartTask(t, ledger.TaskStarted{}, "", checkpoint.Options{})
 			if err != nil {
 				return err
 			}
-			info = t.book.task(saved.Task)
+			info = t.Ledger.Task(saved.Task)
 		}
-		return t.add(&noted, info.ID, &ledger.MessageAdded{OfTask: ledger.OfTask{Task: info.ID}, Role: role, Text: text})
+		return add(t, &noted, info.ID, &ledger.MessageAdded{OfTask: ledger.OfTask{Task: info.ID}, Role: role, Text: text})
 	})
 	return noted, err
 }
 
-func (t *txn) add(noted *Noted, task ledger.TaskID, body ledger.Body) error {
-	err := t.record(body)
-	noted.Task, noted.Episode = task, t.currentEpisode()
+func add(t *store.Tx, noted *Noted, task ledger.TaskID, body ledger.Body) error {
+	err := t.Append(body)
+	noted.Task, noted.Episode = task, t.CurrentEpisode()
 	return err
 }
 
 // taskOrNone returns the open task, or the stand-in for entries outside any.
-func (t *txn) taskOrNone() (*taskInfo, error) {
-	info, err := t.openTask()
+func taskOrNone(t *store.Tx) (*timeline.Task, error) {
+	info, err := t.OpenTask()
 	if info == nil && err == nil {
-		return t.noTask(), nil
+		return noTask(t.Reader), nil
 	}
 	return info, err
 }
 
-func (t *txn) noTask() *taskInfo {
-	return cmp.Or(t.book.task(ledger.NoTask), &taskInfo{ID: ledger.NoTask})
+func noTask(t *store.Reader) *timeline.Task {
+	return cmp.Or(t.Ledger.Task(ledger.NoTask), &timeline.Task{ID: ledger.NoTask})
 }
 
 // AddDecision records a decision, outside any task if none is active.
-func (s *Service) AddDecision(ctx context.Context, text, why string) (Noted, error) {
-	noted := Noted{Kind: KindDecision}
-	if err := cmp.Or(requireText("decision", text, MaxText), checkText("reason", why, MaxText)); err != nil {
+func AddDecision(ctx context.Context, s *store.Store, text, why string) (Noted, error) {
+	noted := Noted{Kind: timeline.KindDecision}
+	if err := cmp.Or(usertext.Require("decision", text, usertext.Max), usertext.Check("reason", why, usertext.Max)); err != nil {
 		return noted, err
 	}
-	err := s.write(ctx, creates, func(t *txn) error {
-		info, err := t.taskOrNone()
+	err := s.Update(ctx, store.Create, func(t *store.Tx) error {
+		info, err := taskOrNone(t)
 		if err != nil {
 			return err
 		}
-		return t.add(&noted, info.ID, &ledger.DecisionRecorded{OfTask: ledger.OfTask{Task: info.ID}, Decision: text, Why: why})
+		return add(t, &noted, info.ID, &ledger.DecisionRecorded{OfTask: ledger.OfTask{Task: info.ID}, Decision: text, Why: why})
 	})
 	return noted, err
 }

@@ -1,3 +1,5 @@
+// Package task starts, switches, finishes and deletes tasks, and adds to their timelines:
+// messages, decisions, questions and the events of coding agents. It also lists them.
 package task
 
 import (
@@ -6,10 +8,17 @@ import (
 	"errors"
 	"io"
 	"os/exec"
+	"slices"
 	"time"
 
+	"cairn/internal/checkpoint"
+	"cairn/internal/english"
 	"cairn/internal/fault"
 	"cairn/internal/process"
+	"cairn/internal/store"
+	"cairn/internal/timeline"
+	"cairn/internal/transcript"
+	"cairn/internal/usertext"
 	"cairn/ledger"
 )
 
@@ -27,9 +36,9 @@ type Task struct {
 	Transcript  string    `json:"transcript,omitempty"`
 }
 
-func (t *txn) describe(info *taskInfo) Task {
+func describe(t *store.Reader, info *timeline.Task) Task {
 	return Task{
-		ID: info.ID, Title: info.Title, Status: cmp.Or(string(info.Outcome), "open"), Active: info.ID == t.book.Active,
+		ID: info.ID, Title: info.Title, Status: cmp.Or(string(info.Outcome), "open"), Active: info.ID == t.Ledger.Active,
 		Checkpoints: info.Retained, Started: info.Started, Updated: info.Updated, Agent: info.Conversation.Agent, Transcript: info.Transcript,
 	}
 }
@@ -39,66 +48,66 @@ type List struct {
 	Tasks []Task `json:"tasks"`
 }
 
-// Tasks lists the tasks.
-func (s *Service) Tasks(ctx context.Context) (List, error) {
+// ListTasks lists the tasks.
+func ListTasks(ctx context.Context, s *store.Store) (List, error) {
 	list := List{Tasks: []Task{}}
-	err := s.read(ctx, func(t *txn) error {
-		for _, info := range t.book.allTasks() {
-			list.Tasks = append(list.Tasks, t.describe(info))
+	err := s.View(ctx, 0, func(t *store.Reader) error {
+		for _, info := range t.Ledger.Tasks() {
+			list.Tasks = append(list.Tasks, describe(t, info))
 		}
 		return nil
 	})
 	return list, err
 }
 
-// Turned is a task that was started, switched to or finished, with the checkpoint that this took.
-type Turned struct {
+// Change is a task that was started, switched to or finished, with the checkpoint that this took.
+type Change struct {
 	Task       ledger.TaskID        `json:"task"`
 	Title      string               `json:"title"`
 	Outcome    ledger.Outcome       `json:"outcome,omitempty"`
 	Verify     *ledger.Verification `json:"verify,omitempty"`
-	Checkpoint *Saved               `json:"checkpoint,omitempty"`
+	Checkpoint *checkpoint.Saved    `json:"checkpoint,omitempty"`
 }
 
-// Start begins a task with its initial checkpoint. transcript may be "".
-func (s *Service) Start(ctx context.Context, title, transcript string) (turned Turned, err error) {
-	if err := requireText("title", title, maxTitle); err != nil {
-		return turned, err
+// Start begins a task with its initial checkpoint. transcriptPath may be "".
+func Start(ctx context.Context, s *store.Store, title, transcriptPath string) (change Change, err error) {
+	if err := usertext.Require("title", title, usertext.MaxTitle); err != nil {
+		return change, err
 	}
-	if transcript != "" {
-		if transcript, err = s.checkTranscript(transcript); err != nil {
-			return turned, err
+	if transcriptPath != "" {
+		if transcriptPath, err = transcript.Check(s, transcriptPath); err != nil {
+			return change, err
 		}
 	}
-	err = s.write(ctx, creates|usesGit, func(t *txn) error {
-		saved, err := t.checkpoint(nil, request{start: ledger.TaskStarted{Title: title}, transcript: transcript, announce: true})
-		turned = Turned{Task: saved.Task, Title: title, Checkpoint: &saved}
+	err = s.Update(ctx, store.Create|store.UseGit, func(t *store.Tx) error {
+		saved, err := checkpoint.StartTask(t, ledger.TaskStarted{Title: title}, transcriptPath, checkpoint.Options{Announce: true})
+		change = Change{Task: saved.Task, Title: title, Checkpoint: &saved}
 		return err
 	})
-	return turned, err
+	return change, err
 }
 
 // Switch makes a task the active one. It changes no file.
-func (s *Service) Switch(ctx context.Context, id string) (turned Turned, err error) {
-	err = s.write(ctx, usesGit, func(t *txn) error {
-		info, err := t.findTask(id)
+func Switch(ctx context.Context, s *store.Store, id string) (change Change, err error) {
+	err = s.Update(ctx, store.UseGit, func(t *store.Tx) error {
+		info, err := t.FindTask(id)
 		if err != nil {
 			return err
 		} else if info.Outcome != "" {
-			return errFinished(info)
+			return store.ErrFinished(info)
 		}
-		turned = (Turned{Task: info.ID, Title: info.Title})
-		if info.ID == t.book.Active {
+		change = (Change{Task: info.ID, Title: info.Title})
+		if info.ID == t.Ledger.Active {
 			return nil
 		}
-		saved, err := t.checkpoint(info, request{cause: ledger.CauseOutside})
+		saved, err := checkpoint.Take(t, info, checkpoint.Options{Cause: ledger.CauseOutside})
 		if err != nil {
 			return err
 		}
-		turned.Checkpoint = &saved
-		return t.record(&ledger.TaskSwitched{OfTask: ledger.OfTask{Task: info.ID}})
+		change.Checkpoint = &saved
+		return t.Append(&ledger.TaskSwitched{OfTask: ledger.OfTask{Task: info.ID}})
 	})
-	return turned, err
+	return change, err
 }
 
 // FinishRequest ends a task.
@@ -110,82 +119,107 @@ type FinishRequest struct {
 	Output io.Writer
 }
 
+// Outcomes lists the ways in which a task can end.
+func Outcomes() []ledger.Outcome {
+	return []ledger.Outcome{ledger.Completed, ledger.Partial, ledger.Blocked, ledger.Failed, ledger.NoMatch}
+}
+
+func (r FinishRequest) validate() error {
+	if !slices.Contains(Outcomes(), r.Outcome) {
+		return fault.Usage.Errorf("the outcome cannot be %q; use one of %s", r.Outcome, english.Join(Outcomes(), ", "))
+	}
+	return cmp.Or(usertext.Check("reason", r.Reason, usertext.Max), usertext.Check("verification command", r.Verify, usertext.Max))
+}
+
 // Finish takes a last checkpoint and ends the task. If the verification fails,
 // the task stays open and the result has no outcome.
-func (s *Service) Finish(ctx context.Context, r FinishRequest) (turned Turned, err error) {
-	if err := cmp.Or(checkText("reason", r.Reason, MaxText), checkText("verification command", r.Verify, MaxText)); err != nil {
-		return turned, err
+func Finish(ctx context.Context, s *store.Store, r FinishRequest) (change Change, err error) {
+	if err := r.validate(); err != nil {
+		return change, err
 	}
-	err = s.read(ctx, func(t *txn) error {
-		info, err := t.openTask()
+	err = s.View(ctx, 0, func(t *store.Reader) error {
+		info, err := t.OpenTask()
 		if err == nil && info == nil {
 			return fault.NotFound.Errorf("no task is active; 'cairn task list' shows the tasks, and --task picks one")
 		} else if err == nil {
-			turned = Turned{Task: info.ID, Title: info.Title}
+			change = Change{Task: info.ID, Title: info.Title}
 		}
 		return err
 	})
 	if err == nil && r.Verify != "" {
-		turned.Verify, err = s.verify(ctx, r) // without the lock: it may call cairn
+		change.Verify, err = verify(ctx, s, r) // without the lock: it may call cairn
 	}
-	if err != nil || turned.Verify != nil && turned.Verify.Exit != 0 {
-		return turned, err
+	if err != nil || change.Verify != nil && change.Verify.Exit != 0 {
+		return change, err
 	}
-	err = s.In(string(turned.Task)).write(ctx, usesGit, func(t *txn) error {
-		info, err := t.openTask()
+	err = s.In(string(change.Task)).Update(ctx, store.UseGit, func(t *store.Tx) error {
+		info, err := t.OpenTask()
 		if err != nil {
 			return err
 		}
-		saved, err := t.checkpoint(info, request{cause: ledger.CauseSave})
+		saved, err := checkpoint.Take(t, info, checkpoint.Options{Cause: ledger.CauseSave})
 		if err != nil {
 			return err
 		}
-		turned.Outcome, turned.Checkpoint = r.Outcome, &saved
-		return t.record(&ledger.TaskFinished{OfTask: ledger.OfTask{Task: info.ID}, Outcome: r.Outcome, Reason: r.Reason, Verify: turned.Verify})
+		change.Outcome, change.Checkpoint = r.Outcome, &saved
+		return t.Append(&ledger.TaskFinished{OfTask: ledger.OfTask{Task: info.ID}, Outcome: r.Outcome, Reason: r.Reason, Verify: change.Verify})
 	})
-	return turned, err
+	return change, err
 }
 
-func (s *Service) verify(ctx context.Context, r FinishRequest) (*ledger.Verification, error) {
+func verify(ctx context.Context, s *store.Store, r FinishRequest) (*ledger.Verification, error) {
 	cmd := process.Shell(ctx, r.Verify)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = s.options.Dir, r.Output, r.Output
+	cmd.Dir, cmd.Stdout, cmd.Stderr = s.Options().Dir, r.Output, r.Output
 	began := time.Now()
 	err := cmd.Run()
 	if _, ran := errors.AsType[*exec.ExitError](err); ctx.Err() != nil || err != nil && !ran {
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
-	return &ledger.Verification{Command: r.Verify, Exit: cmd.ProcessState.ExitCode(), Seconds: seconds(time.Since(began))}, nil
+	return &ledger.Verification{Command: r.Verify, Exit: cmd.ProcessState.ExitCode(), Seconds: process.Seconds(time.Since(began))}, nil
 }
-
-func seconds(d time.Duration) float64 { return float64(d.Milliseconds()) / 1000 }
 
 // Delete takes a task out of sight. The next gc purges its files and messages.
 // With dryRun it only describes the task.
-func (s *Service) Delete(ctx context.Context, id string, dryRun bool) (task Task, err error) {
-	err = s.write(ctx, 0, func(t *txn) error {
-		info, err := t.findTask(id)
+func Delete(ctx context.Context, s *store.Store, id string, dryRun bool) (task Task, err error) {
+	err = s.Update(ctx, 0, func(t *store.Tx) error {
+		info, err := t.FindTask(id)
 		if err != nil {
 			return err
 		}
-		task = t.describe(info)
+		task = describe(t.Reader, info)
 		if dryRun {
 			return nil
 		}
-		tl, err := t.book.timeline(info)
+		tl, err := t.Ledger.Timeline(info)
 		if err != nil {
 			return err
 		}
 		// The list belongs to no task, so it outlasts the purge: other tasks' lines may name these ids.
-		gone := &ledger.CheckpointsDropped{OfTask: ledger.OfTask{Task: ledger.NoTask}, IDs: idsOf(tl.checkpoints), Reason: "its task was deleted"}
-		return t.note(gone, &ledger.TaskDeleted{OfTask: ledger.OfTask{Task: info.ID}})
+		gone := &ledger.CheckpointsDropped{OfTask: ledger.OfTask{Task: ledger.NoTask}, IDs: idsOf(tl.Checkpoints), Reason: "its task was deleted"}
+		return t.AppendUpkeep(gone, &ledger.TaskDeleted{OfTask: ledger.OfTask{Task: info.ID}})
 	})
 	return task, err
 }
 
-func idsOf(checkpoints []*checkpoint) []ledger.CheckpointID {
+func idsOf(checkpoints []*timeline.Checkpoint) []ledger.CheckpointID {
 	ids := make([]ledger.CheckpointID, len(checkpoints))
 	for i, c := range checkpoints {
 		ids[i] = c.ID
 	}
 	return ids
+}
+
+// ShownID returns the id of the task that part names, or with "" that of the shown task.
+func ShownID(ctx context.Context, s *store.Store, part string) (id ledger.TaskID, err error) {
+	if part != "" {
+		s = s.In(part)
+	}
+	err = s.View(ctx, 0, func(t *store.Reader) error {
+		info, err := t.ShownTask()
+		if err == nil {
+			id = info.ID
+		}
+		return err
+	})
+	return id, err
 }

@@ -10,8 +10,9 @@ import (
 	"github.com/gofrs/flock"
 
 	"cairn/internal/activity"
+	"cairn/internal/checkpoint"
 	"cairn/internal/fault"
-	"cairn/internal/task"
+	"cairn/internal/store"
 )
 
 // Options say when to save, and whom to tell.
@@ -22,9 +23,9 @@ type Options struct {
 	Poll bool
 	// Ready is called once every later change will be seen.
 	Ready func(folders int)
-	Saved func(task.Saved)
+	Saved func(checkpoint.Saved)
 	// LeftOut is told of paths that are left out for the first time.
-	LeftOut func(task.Unprotected)
+	LeftOut func(checkpoint.Unprotected)
 	Warn    func(message string)
 }
 
@@ -33,7 +34,7 @@ const recheck = time.Minute
 
 type watcher struct {
 	Options
-	service *task.Service
+	store   *store.Store
 	tracker *tracker
 	// failure is the last one reported, so that a lasting one is reported once.
 	failure string
@@ -41,8 +42,11 @@ type watcher struct {
 }
 
 // Run watches until ctx ends, then saves once more.
-func Run(ctx context.Context, service *task.Service, o Options) error {
-	ws := service.Workspace()
+func Run(ctx context.Context, s *store.Store, o Options) error {
+	if o.Settle <= 0 || o.MaxWait <= 0 {
+		return fault.Usage.Errorf("--settle and --max-wait must be more than zero; use a time such as 500ms or 2s")
+	}
+	ws := s.Workspace()
 	if err := ws.Create(); err != nil {
 		return err
 	}
@@ -53,7 +57,7 @@ func Run(ctx context.Context, service *task.Service, o Options) error {
 		return fault.Refused.Errorf("another 'cairn watch' is already watching %s; stop that one first", ws.Root)
 	}
 	defer func() { _ = lock.Unlock() }()
-	w := &watcher{Options: o, service: service, tracker: newTracker(ws)}
+	w := &watcher{Options: o, store: s, tracker: newTracker(ws)}
 	defer w.tracker.close()
 	if stop, err := activity.Serve(ctx, ws.Store, w.tracker); err == nil { // without it, saves scan
 		defer stop()
@@ -108,8 +112,8 @@ func (w *watcher) idle() time.Duration {
 }
 
 func (w *watcher) save(ctx context.Context) error {
-	saved, err := w.service.SaveWatched(ctx)
-	if err != nil || !w.service.Config().Enabled {
+	saved, err := checkpoint.SaveWatched(ctx, w.store)
+	if err != nil || !w.store.Config().Enabled {
 		w.tracker.doubt() // what this look found is not kept, and no event may have reported it
 	}
 	if err != nil {

@@ -5,7 +5,8 @@ import (
 
 	"cairn/derive"
 	"cairn/internal/fault"
-	"cairn/internal/task"
+	"cairn/internal/knowledge"
+	"cairn/internal/restore"
 	"cairn/ledger"
 )
 
@@ -19,18 +20,15 @@ type restoreInput struct {
 
 // restored adds the words that name the target.
 type restored struct {
-	task.Restored
+	restore.Result
 	Target string `json:"label"`
 }
 
-func restore(c call, in restoreInput) (restored, error) {
+func restoreCheckpoint(c call, in restoreInput) (restored, error) {
 	if in.Checkpoint == "" {
 		return restored{}, fault.Usage.Errorf(`a restore needs a checkpoint; give it as "checkpoint"`)
 	}
-	if in.Rewind && !in.DryRun && in.Confirmed == nil {
-		return restored{}, fault.Refused.Errorf(`a rewind must be confirmed; send the number of entries that its dry run lists as "confirmed"`)
-	}
-	r, err := c.Restore(c.ctx, task.RestoreRequest{Checkpoint: in.Checkpoint, DryRun: in.DryRun, Rewind: in.Rewind, Confirmed: in.Confirmed})
+	r, err := restore.Restore(c.ctx, c.Store, restore.Request{Checkpoint: in.Checkpoint, DryRun: in.DryRun, Rewind: in.Rewind, Confirmed: in.Confirmed})
 	return restored{r, r.Label}, err
 }
 
@@ -40,7 +38,7 @@ type undoInput struct {
 }
 
 func undo(c call, in undoInput) (restored, error) {
-	r, err := c.Undo(c.ctx, task.UndoRequest{Safety: in.Safety})
+	r, err := restore.Undo(c.ctx, c.Store, restore.UndoRequest{Safety: in.Safety})
 	return restored{r, r.Label}, err
 }
 
@@ -70,7 +68,7 @@ type promoteInput struct {
 }
 
 func promote(c call, in promoteInput) (derive.Reviewed, error) {
-	return c.Promote(c.ctx, in.ID, in.Class, in.Evidence)
+	return knowledge.Promote(c.ctx, c.Store, in.ID, in.Class, in.Evidence)
 }
 
 type rejectInput struct {
@@ -80,5 +78,5 @@ type rejectInput struct {
 }
 
 func reject(c call, in rejectInput) (derive.Reviewed, error) {
-	return c.Reject(c.ctx, in.ID, in.Reason, in.By)
+	return knowledge.Reject(c.ctx, c.Store, in.ID, in.Reason, in.By)
 }

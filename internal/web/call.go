@@ -10,7 +10,8 @@ import (
 	"sync"
 
 	"cairn/internal/fault"
-	"cairn/internal/task"
+	"cairn/internal/store"
+	"cairn/internal/usertext"
 )
 
 // warningHeader carries an operation's warnings, each percent-encoded, as
@@ -18,11 +19,11 @@ import (
 const warningHeader = "Cairn-Warning"
 
 // maxBody leaves room for the longest text, with every byte escaped.
-const maxBody = 8 * task.MaxText
+const maxBody = 8 * usertext.Max
 
 // call is one request to an operation.
 type call struct {
-	*task.Service
+	*store.Store
 	ctx   context.Context
 	query url.Values
 }
@@ -51,7 +52,7 @@ func operation[In, Out any](s *Server, do func(call, In) (Out, error)) http.Hand
 		}
 		var out Out
 		var err error
-		if c.Service, err = task.Open(c.ctx, o); err == nil {
+		if c.Store, err = store.Open(c.ctx, o); err == nil {
 			out, err = do(c, in)
 		}
 		heard.addTo(w.Header())
@@ -61,7 +62,7 @@ func operation[In, Out any](s *Server, do func(call, In) (Out, error)) http.Hand
 
 // warnings keeps one operation's warnings for the page. Runs of git go on to the terminal, for --verbose.
 type warnings struct {
-	task.Notifier
+	store.Notifier
 	mu   sync.Mutex
 	list []string
 }
@@ -118,9 +119,5 @@ func writeError(w http.ResponseWriter, err error) {
 }
 
 func writeFailure(w http.ResponseWriter, status int, err error) {
-	type failure struct {
-		Code    fault.Code `json:"code"`
-		Message string     `json:"message"`
-	}
-	writeJSON(w, status, map[string]failure{"error": {fault.CodeOf(err), err.Error()}})
+	writeJSON(w, status, fault.ResultOf(err))
 }

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"sync"
 
+	"cairn/internal/checkpoint"
 	"cairn/internal/fault"
-	"cairn/internal/task"
 )
 
 // keptDiffs is enough for a few tabs. A diff with the workspace holds a copy of the changed files.
@@ -15,9 +15,9 @@ const keptDiffs = 6
 
 // openDiff is a comparison that stays open, so that each file's patch agrees with the list.
 type openDiff struct {
-	*task.Diff
+	*checkpoint.Diff
 	id    string
-	files []task.File
+	files []checkpoint.File
 	// users counts the requests that read it, and one more while it is kept.
 	users int
 }
@@ -30,7 +30,7 @@ type openDiffs struct {
 	kept []*openDiff
 }
 
-func (o *openDiffs) add(d *task.Diff, files []task.File) (id string) {
+func (o *openDiffs) add(d *checkpoint.Diff, files []checkpoint.File) (id string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.opened++
@@ -50,7 +50,7 @@ func (d *openDiff) leave() {
 }
 
 // use calls do with the file that the query's "diff" and "file" name. The diff stays open meanwhile.
-func (o *openDiffs) use(query url.Values, do func(*task.Diff, task.File) error) error {
+func (o *openDiffs) use(query url.Values, do func(*checkpoint.Diff, checkpoint.File) error) error {
 	d := o.take(query.Get("diff"))
 	if d == nil {
 		return fault.NotFound.Errorf("this diff is no longer open; open it again")
@@ -98,19 +98,12 @@ type diffInput struct {
 // diffList is a diff's files, and the id under which their lines can be had.
 type diffList struct {
 	ID string `json:"diff"`
-	task.DiffResult
-	Skipped []task.Skipped `json:"skipped"`
+	checkpoint.DiffResult
+	Skipped []checkpoint.Skipped `json:"skipped"`
 }
 
 func (s *Server) openDiff(c call, in diffInput) (diffList, error) {
-	valid := in.To == "" || in.From != ""
-	if in.Step {
-		valid = in.To != "" && in.From == ""
-	}
-	if !valid {
-		return diffList{}, fault.Usage.Errorf(`"to" needs either "from" or "step", and "step" needs "to"`)
-	}
-	d, err := c.Diff(c.ctx, task.DiffRequest{From: in.From, To: in.To, Step: in.Step})
+	d, err := checkpoint.Compare(c.ctx, c.Store, checkpoint.DiffRequest{From: in.From, To: in.To, Step: in.Step})
 	if err != nil {
 		return diffList{}, err
 	}
@@ -119,5 +112,5 @@ func (s *Server) openDiff(c call, in diffInput) (diffList, error) {
 		d.Close()
 		return diffList{}, err
 	}
-	return diffList{s.diffs.add(d, result.Files), result, append([]task.Skipped{}, d.Skipped...)}, nil
+	return diffList{s.diffs.add(d, result.Files), result, append([]checkpoint.Skipped{}, d.Skipped...)}, nil
 }

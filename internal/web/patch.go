@@ -7,8 +7,9 @@ import (
 	"net/http"
 	"strconv"
 
+	"cairn/internal/checkpoint"
 	"cairn/internal/fault"
-	"cairn/internal/task"
+	"cairn/internal/patch"
 	"cairn/shadow"
 )
 
@@ -20,7 +21,9 @@ const (
 	wholeLineBytes = 256 << 10
 )
 
-func pathsOf(f task.File) []string { return []string{cmp.Or(f.OldPath, f.Path.Path), f.Path.Path} }
+func pathsOf(f checkpoint.File) []string {
+	return []string{cmp.Or(f.OldPath, f.Path.Path), f.Path.Path}
+}
 
 // lines answers with a page of one file's patch, from the line "from". With "whole" it has that line alone.
 func (s *Server) lines(w http.ResponseWriter, r *http.Request) {
@@ -30,12 +33,12 @@ func (s *Server) lines(w http.ResponseWriter, r *http.Request) {
 		writeError(w, fault.Usage.Errorf("from cannot be %q; give a whole number", query.Get("from")))
 		return
 	}
-	part := window{from: from, lines: pageLines, width: lineBytes}
+	part := patch.Window{From: from, Lines: pageLines, Width: lineBytes}
 	if query.Has("whole") {
-		part.lines, part.width = 1, wholeLineBytes
+		part.Lines, part.Width = 1, wholeLineBytes
 	}
-	var result page
-	err = s.diffs.use(query, func(d *task.Diff, f task.File) (err error) {
+	var result patch.Page
+	err = s.diffs.use(query, func(d *checkpoint.Diff, f checkpoint.File) (err error) {
 		result, err = pageOf(r.Context(), d, pathsOf(f), part)
 		return err
 	})
@@ -43,24 +46,24 @@ func (s *Server) lines(w http.ResponseWriter, r *http.Request) {
 }
 
 // pageOf stops git once the page is full.
-func pageOf(ctx context.Context, d *task.Diff, paths []string, part window) (page, error) {
+func pageOf(ctx context.Context, d *checkpoint.Diff, paths []string, part patch.Window) (patch.Page, error) {
 	ctx, cancel := context.WithCancel(ctx)
-	patch, sink := io.Pipe()
+	text, sink := io.Pipe()
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		_ = sink.CloseWithError(d.Patch(ctx, sink, shadow.PatchOptions{Paths: paths}))
 	}()
-	result, err := readPage(patch, paths[0], paths[1], part)
+	result, err := patch.ReadPage(text, paths[0], paths[1], part)
 	cancel()
-	_ = patch.Close()
+	_ = text.Close()
 	<-done
 	return result, err
 }
 
 // patch streams one file's whole patch, as a download.
 func (s *Server) patch(w http.ResponseWriter, r *http.Request) {
-	err := s.diffs.use(r.URL.Query(), func(d *task.Diff, f task.File) error {
+	err := s.diffs.use(r.URL.Query(), func(d *checkpoint.Diff, f checkpoint.File) error {
 		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 		w.Header().Set("Content-Disposition", `attachment; filename="cairn.patch"`)
 		if err := d.Patch(r.Context(), w, shadow.PatchOptions{Binary: true, Paths: pathsOf(f)}); err != nil {

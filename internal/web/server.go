@@ -1,5 +1,5 @@
 // Package web serves the local page: the files in assets, and an API over the
-// operations of package task.
+// operations that the commands call too.
 //
 // Only the holder of the token in [Server.URL] gets data or can act. A GET
 // changes nothing and never waits for the workspace's lock.
@@ -15,13 +15,13 @@ import (
 	"time"
 
 	"cairn/internal/fault"
-	"cairn/internal/task"
+	"cairn/internal/store"
 	"cairn/internal/workspace"
 )
 
 // Server is the page of one workspace.
 type Server struct {
-	options  task.Options
+	options  store.Options
 	ws       workspace.Workspace
 	listener net.Listener
 	port     int
@@ -33,7 +33,7 @@ type Server struct {
 
 // Listen takes a port on 127.0.0.1, any free one for 0. Each request opens the
 // workspace with the options, and so sees the settings of that moment.
-func Listen(ws workspace.Workspace, o task.Options, port int) (*Server, error) {
+func Listen(ws workspace.Workspace, o store.Options, port int) (*Server, error) {
 	listener, err := net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: port})
 	if err != nil {
 		return nil, fault.Refused.Errorf("cannot listen on port %d (%w); choose another with --port, or leave that out to get a free one", port, errors.Unwrap(err))
@@ -79,13 +79,13 @@ func (s *Server) routes() http.Handler {
 	}
 	route(http.MethodGet, "pulse", s.pulse)
 	route(http.MethodGet, "overview", operation(s, overview))
-	route(http.MethodGet, "log", operation(s, timeline))
+	route(http.MethodGet, "log", operation(s, readLog))
 	route(http.MethodGet, "candidates", operation(s, candidates))
 	route(http.MethodGet, "diff/lines", s.lines)
 	route(http.MethodGet, "diff/patch", s.patch)
 	// A comparison with the workspace takes the lock and stages files, so it is no GET.
 	route(http.MethodPost, "diff", operation(s, s.openDiff))
-	route(http.MethodPost, "restore", operation(s, restore))
+	route(http.MethodPost, "restore", operation(s, restoreCheckpoint))
 	route(http.MethodPost, "undo", operation(s, undo))
 	route(http.MethodPost, "enabled", operation(s, setEnabled))
 	route(http.MethodPost, "promote", operation(s, promote))

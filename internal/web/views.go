@@ -10,6 +10,7 @@ import (
 
 	"cairn/derive"
 	"cairn/internal/fault"
+	"cairn/internal/knowledge"
 	"cairn/internal/task"
 	"cairn/internal/workspace"
 	"cairn/ledger"
@@ -49,16 +50,16 @@ func (c call) settings() settings {
 
 func overview(c call, _ none) (out summary, err error) {
 	out = summary{Workspace: c.Workspace().Root, settings: c.settings()}
-	if out.List, err = c.Tasks(c.ctx); err != nil {
+	if out.List, err = task.ListTasks(c.ctx, c.Store); err != nil {
 		return out, err
 	}
-	if out.Task, err = c.TaskID(c.ctx, ""); fault.CodeOf(err) == fault.NotFound {
+	if out.Task, err = task.ShownID(c.ctx, c.Store, ""); fault.CodeOf(err) == fault.NotFound {
 		err = nil
 	}
 	return out, err
 }
 
-func timeline(c call, _ none) (task.Log, error) {
+func readLog(c call, _ none) (task.Log, error) {
 	all := c.query.Has("all")
 	if text := c.query.Get("all"); text != "" {
 		var err error
@@ -66,7 +67,9 @@ func timeline(c call, _ none) (task.Log, error) {
 			return task.Log{}, fault.Usage.Errorf("all cannot be %q; use true or false", text)
 		}
 	}
-	return c.Log(c.ctx, all)
+	return task.ReadLog(c.ctx, c.Store, all)
 }
 
-func candidates(c call, _ none) (task.Candidates, error) { return c.Candidates() }
+func candidates(c call, _ none) (knowledge.Candidates, error) {
+	return knowledge.ListCandidates(c.Store)
+}

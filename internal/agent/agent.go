@@ -1,0 +1,81 @@
+// Package agent holds everything that differs between the coding agents: where
+// their settings live, how a hook is registered there, and what a payload means.
+// It knows nothing of tasks or checkpoints.
+//
+// [Install] and [Uninstall] edit a settings file, and [Parse] turns a payload
+// into an [Event]. All three are driven by one table, in protocol.go.
+package agent
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"cairn/internal/shell"
+)
+
+// Name is an agent as the command line spells it.
+type Name string
+
+// The supported agents.
+const (
+	Claude Name = "claude"
+	Gemini Name = "gemini"
+	Codex  Name = "codex"
+	Cursor Name = "cursor"
+)
+
+// Names lists the supported agents.
+func Names() []Name { return []Name{Claude, Gemini, Codex, Cursor} }
+
+// Valid reports whether n is a supported agent.
+func (n Name) Valid() bool { return n.protocol().title != "" }
+
+// Title is the product's name, such as "Claude Code".
+func (n Name) Title() string {
+	if !n.Valid() {
+		return string(n)
+	}
+	return n.protocol().title
+}
+
+// ProjectFile is the settings file as a slash path relative to the workspace:
+// the personal one where the agent has one.
+func (n Name) ProjectFile() string { return n.protocol().projectFile }
+
+// UserFile is the absolute path of the settings file that applies to every
+// project. It honours the variable with which the agent moves that file.
+func (n Name) UserFile() (string, error) {
+	if err := n.check(); err != nil {
+		return "", err
+	}
+	p := n.protocol()
+	if dir := os.Getenv(p.homeVariable); dir != "" {
+		return filepath.Abs(filepath.Join(dir, p.movedUserFile))
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("find the settings of %s: %w", p.title, err)
+	}
+	return filepath.Abs(filepath.Join(home, p.userFile))
+}
+
+// AfterInstall says what the user must still do before the hooks run, or is empty.
+func (n Name) AfterInstall() string { return n.protocol().afterInstall }
+
+// ResumeCommand is the shell command that reopens a conversation. It is empty
+// for agents whose transcript is never cut.
+func (n Name) ResumeCommand(key string) string {
+	resume := n.protocol().resume
+	if resume == "" {
+		return ""
+	}
+	return resume + " " + shell.Word(key)
+}
+
+func (n Name) check() error {
+	if !n.Valid() {
+		return fmt.Errorf("unknown agent %q: choose claude, gemini, codex or cursor", string(n))
+	}
+	return nil
+}

@@ -1,0 +1,115 @@
+package agent
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+
+	"cairn/internal/shell"
+)
+
+// A command line is one simple command that starts a shell of our choice, and
+// that shell does the work. The agents hand the line to whatever shell the user
+// has, and Cursor attaches the payload by adding a here-document or a pipe to
+// the text, so a list or a trailing comment would lose it or run it as code.
+//
+// Both forms are compiled everywhere, because a shared settings file can come
+// from another system. A form that was ever released must stay recognised.
+
+// dialect is the form of command line for one kind of system.
+type dialect struct {
+	head   func(Name) string   // what comes before the program
+	quote  func(string) string // spells the program
+	isWord func(string) bool   // whether this is a quoted program and no more
+	tail   func(Name) string   // what comes after it
+	memo   string              // introduces a memo, after the tail
+	end    string
+}
+
+// posix ends in cat when cairn fails, since Codex reports a payload that nobody read.
+func posix() dialect {
+	return dialect{
+		head: func(n Name) string {
+			return `/bin/sh -c 'exec >/dev/null 2>&1; test -x "$1" || set -- cairn; "$1" hook run ` +
+				string(n) + ` || cat; exit 0' cairn-hook `
+		},
+		quote:  shell.QuoteForAnyShell,
+		isWord: isShellQuoted,
+		tail:   func(Name) string { return "" },
+		memo:   " undo=",
+	}
+}
+
+// powerShell has nothing between its double quotes that Git Bash, cmd or an outer PowerShell would expand.
+func powerShell() dialect {
+	return dialect{
+		head: func(Name) string {
+			return `powershell.exe -NoProfile -NonInteractive -Command "try { & (@(Get-Item -ErrorAction Ignore -LiteralPath (`
+		},
+		quote: powerShellQuote,
+		isWord: func(s string) bool {
+			return strings.HasPrefix(s, "'") && strings.HasSuffix(s, "'") && !strings.Contains(s, `"`)
+		},
+		tail: func(n Name) string {
+			return `) | ForEach-Object FullName) + 'cairn')[0] hook run ` + string(n) + ` 2>&1 | Out-Null } catch {}; exit 0`
+		},
+		memo: " # undo=",
+		end:  `"`,
+	}
+}
+
+func nativeDialect() dialect {
+	if runtime.GOOS == "windows" {
+		return powerShell()
+	}
+	return posix()
+}
+
+// command is the line that runs program, or else the cairn on PATH. It prints
+// nothing and succeeds, whatever becomes of the program.
+func (d dialect) command(n Name, program string, m memo) string {
+	line := d.head(n) + d.quote(program) + d.tail(n)
+	if m != "" {
+		line += d.memo + string(m)
+	}
+	return line + d.end
+}
+
+// recognise reports whether line was written by command, for any program.
+func recognise(n Name, line string) (memo, bool) {
+	for _, d := range []dialect{posix(), powerShell()} {
+		rest, hasHead := strings.CutPrefix(line, d.head(n))
+		rest, hasEnd := strings.CutSuffix(rest, d.end)
+		var m memo
+		if i := strings.LastIndex(rest, d.memo); i >= 0 && memo(rest[i+len(d.memo):]).valid() {
+			rest, m = rest[:i], memo(rest[i+len(d.memo):])
+		}
+		word, hasTail := strings.CutSuffix(rest, d.tail(n))
+		if hasHead && hasEnd && hasTail && d.isWord(word) {
+			return m, true
+		}
+	}
+	return "", false
+}
+
+func isShellQuoted(word string) bool {
+	if len(word) < len("''") {
+		return false
+	}
+	s := strings.NewReplacer(`'\''`, `'`, `'\\'`, `\`, `'\$'`, `$`).Replace(word[1 : len(word)-1])
+	return shell.QuoteForAnyShell(s) == word
+}
+
+// powerShellQuote spells by number what an outer shell would expand, and every
+// character that PowerShell takes for a quote.
+func powerShellQuote(path string) string {
+	var b strings.Builder
+	for _, r := range strings.ReplaceAll(path, `\`, "/") {
+		if strings.ContainsRune("$`%!\"'‘’‚‛“”„", r) {
+			fmt.Fprintf(&b, "'+[char]%d+'", r)
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return "'" + b.String() + "'"
+}

@@ -1,0 +1,31 @@
+package agent
+
+import (
+	"fmt"
+	"path/filepath"
+)
+
+// FileIn returns the agent's settings file for the workspace at root.
+func (n Name) FileIn(root string) string {
+	return filepath.Join(root, filepath.FromSlash(n.ProjectFile()))
+}
+
+// GuardHooks notes which settings files of a workspace have cairn's hooks. It returns
+// a function that gives a warning for each file that has lost them since, as through a restore.
+func GuardHooks(root string) (check func() (warnings []string)) {
+	var installed []Name
+	for _, name := range Names() {
+		if Installed(name, name.FileIn(root)) {
+			installed = append(installed, name)
+		}
+	}
+	return func() (warnings []string) {
+		for _, name := range installed {
+			if !Installed(name, name.FileIn(root)) {
+				warnings = append(warnings, fmt.Sprintf("this took cairn's hooks out of %s, so %s is no longer checkpointed; 'cairn hook install %s' puts them back",
+					name.ProjectFile(), name.Title(), name))
+			}
+		}
+		return warnings
+	}
+}

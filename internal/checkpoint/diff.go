@@ -1,0 +1,182 @@
+package checkpoint
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+
+	"cairn/internal/fault"
+	"cairn/internal/store"
+	"cairn/internal/timeline"
+	"cairn/ledger"
+	"cairn/shadow"
+)
+
+// DiffRequest picks what to compare.
+type DiffRequest struct {
+	// From defaults to the last save or restore, and To to the workspace.
+	From, To string
+	// Step compares the checkpoint To with the one that it builds on.
+	Step bool
+	// Paths are relative to the workspace.
+	Paths []string
+}
+
+// Diff is an open comparison. It holds no lock. The caller closes it.
+type Diff struct {
+	// From is "" for the empty start of a task, and To for the workspace.
+	From, To ledger.CheckpointID
+	// Step is the checkpoint whose step this is, if it is one.
+	Step        *timeline.Entry
+	Skipped     []Skipped
+	Unprotected Unprotected
+	// Deletions are given if the workspace does not differ from the last save or restore.
+	Deletions []Deletion
+	*shadow.Diff
+}
+
+// DiffResult lists a diff's changes.
+type DiffResult struct {
+	From ledger.CheckpointID `json:"from"`
+	To   ledger.CheckpointID `json:"to"`
+	Changes
+	Step      *timeline.Entry `json:"checkpoint,omitempty"`
+	Deletions []Deletion      `json:"deletions,omitempty"`
+}
+
+// Result lists what differs.
+func (d *Diff) Result(ctx context.Context) (DiffResult, error) {
+	changes, err := d.Changes(ctx)
+	return DiffResult{From: d.From, To: d.To, Changes: ChangesOf(changes), Step: d.Step, Deletions: d.Deletions}, err
+}
+
+// BeyondPatch lists the changes that a patch cannot carry.
+func (d *Diff) BeyondPatch() Changes { return ChangesOf(d.Beyond()) }
+
+// validate refuses a request that could be read in two ways.
+func (r DiffRequest) validate() error {
+	valid := r.To == "" || r.From != ""
+	if r.Step {
+		valid = r.To != "" && r.From == ""
+	}
+	if !valid {
+		return fault.Usage.Errorf(`"to" needs either "from" or "step", and "step" needs "to"`)
+	}
+	return nil
+}
+
+// Compare compares two checkpoints, or one with the workspace. It takes no checkpoint.
+func Compare(ctx context.Context, s *store.Store, r DiffRequest) (d *Diff, err error) {
+	if err := r.validate(); err != nil {
+		return nil, err
+	}
+	if r.To != "" {
+		err = s.View(ctx, store.UseGit, func(t *store.Reader) error {
+			d, err = diffCheckpoints(t, r)
+			return err
+		})
+		return d, err
+	}
+	// A scan needs the lock, because it keeps the store's caches up to date.
+	err = s.Update(ctx, store.UseGit, func(t *store.Tx) error {
+		d, err = diffWorkspace(t, r)
+		return err
+	})
+	return d, err
+}
+
+func diffCheckpoints(t *store.Reader, r DiffRequest) (*Diff, error) {
+	to, tl, err := t.Resolve(r.To)
+	if err != nil {
+		return nil, err
+	}
+	d := &Diff{To: to.ID}
+	var from ledger.Base
+	exact := true
+	if r.Step {
+		entry, _ := tl.Entry(to.At, false)
+		d.Step = &entry
+		from, exact, err = t.Ledger.StepStart(to, tl)
+	} else {
+		from, err = baseNamed(t, r.From)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if !exact {
+		t.Warnf("the checkpoint before %d is gone, so this shows more than one step", to.Number)
+	}
+	d.From = from.ID
+	d.Diff, err = t.Repo.Diff(t.Ctx, store.SnapshotOf(from), store.SnapshotOf(to.Base()), r.Paths)
+	return d, err
+}
+
+// baseNamed returns the checkpoint that someone named, or for "" the last save or restore.
+func baseNamed(t *store.Reader, ref string) (ledger.Base, error) {
+	if ref == "" {
+		return lastBase(t)
+	}
+	c, _, err := t.Resolve(ref)
+	if err != nil {
+		return ledger.Base{}, err
+	}
+	return c.Base(), nil
+}
+
+// lastBase returns the last save or restore: in the chosen task, or else in any.
+func lastBase(t *store.Reader) (ledger.Base, error) {
+	info, err := t.ShownTask()
+	switch {
+	case err != nil:
+		return ledger.Base{}, err
+	case t.Options.Task == "" && t.Ledger.Base.ID != "":
+		return t.Ledger.Base, nil
+	case info.Base.ID != "":
+		return info.Base, nil
+	}
+	return baseNamed(t, "latest")
+}
+
+func diffWorkspace(t *store.Tx, r DiffRequest) (*Diff, error) {
+	base, err := baseNamed(t.Reader, r.From)
+	if err != nil {
+		return nil, err
+	}
+	state, err := Scan(t, shadow.ScanOptions{})
+	if err != nil {
+		return nil, err
+	}
+	from := store.SnapshotOf(base)
+	if _, err := state.SavedAs(t.Ctx, from); err != nil { // this spares the next scan the touched files
+		return nil, err
+	}
+	if Matches(state, base) {
+		from.Content = state.Content()
+	}
+	d := &Diff{From: base.ID}
+	if d.Diff, err = state.Diff(t.Ctx, from, r.Paths); err != nil {
+		return nil, err
+	}
+	if d.Empty() && base.ID == t.Ledger.Base.ID {
+		d.Deletions = RecentDeletions(t.Reader)
+	}
+	d.Skipped, d.Unprotected = SkippedOf(state), unprotectedOf(state.Gaps())
+	return d, nil
+}
+
+// Cat streams one file as a checkpoint has it, and returns the checkpoint's id.
+func Cat(ctx context.Context, s *store.Store, w io.Writer, ref, path string) (id ledger.CheckpointID, err error) {
+	err = s.View(ctx, store.UseGit, func(t *store.Reader) error {
+		c, _, err := t.Resolve(ref)
+		if err != nil {
+			return err
+		}
+		id, err = c.ID, t.Repo.Cat(ctx, w, store.SnapshotOf(c.Base()), path)
+		if _, missing := errors.AsType[*shadow.NotFoundError](err); missing {
+			return fault.NotFound.Errorf("checkpoint %d has no file %q; name a file and not a folder, or ask 'cairn excludes check' whether a rule leaves it out", c.Number, cmp.Or(path, "."))
+		}
+		return err
+	})
+	return id, err
+}

@@ -1,0 +1,201 @@
+package knowledge
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"cairn/derive"
+	"cairn/gitexec"
+	"cairn/internal/dotgit"
+	"cairn/internal/fault"
+	"cairn/internal/store"
+	"cairn/internal/timeline"
+	"cairn/ledger"
+)
+
+// DeriveRequest asks for a derivation.
+type DeriveRequest struct {
+	// Episode defaults to the open one, else the latest.
+	Episode ledger.EpisodeID
+	// Ledger, if set, is another ledger to read the episode from.
+	Ledger string
+	DryRun bool
+}
+
+// Derived is the outcome of a derivation.
+type Derived struct {
+	Episode ledger.EpisodeID `json:"episode"`
+	Records []derive.Outcome `json:"records"`
+	// In a dry run, Written and Withdrawn count what would be.
+	Written   int  `json:"written"`
+	Unchanged int  `json:"unchanged"`
+	Skipped   int  `json:"skipped"`
+	Withdrawn int  `json:"withdrawn"`
+	DryRun    bool `json:"dry_run"`
+}
+
+// Derive writes the records of an episode.
+func Derive(ctx context.Context, s *store.Store, r DeriveRequest) (d Derived, err error) {
+	evidenceIn := func(t *store.Reader) (evidence, error) { return ownEvidence(t, r.Episode) }
+	if r.Ledger != "" {
+		id, events, err := readForeign(r.Ledger, r.Episode)
+		if err != nil {
+			return d, err
+		}
+		evidenceIn = func(*store.Reader) (evidence, error) { return evidence{id, events}, nil }
+	}
+	// A workspace without a history has no episode, and finding that out must not make a store.
+	if r.DryRun || r.Ledger == "" && !s.Workspace().Known() {
+		err = s.View(ctx, 0, func(t *store.Reader) error {
+			e, err := evidenceIn(t)
+			if err == nil {
+				d, err = makeRecords(t, e, true)
+			}
+			return err
+		})
+		return d, knowledgeError(err)
+	}
+	err = s.Update(ctx, store.Create, func(t *store.Tx) error {
+		e, err := evidenceIn(t.Reader)
+		if err == nil {
+			d, err = writeRecords(t, e)
+		}
+		return err
+	})
+	return d, knowledgeError(err)
+}
+
+// evidence is an episode with the events that its records are derived from.
+type evidence struct {
+	episode ledger.EpisodeID
+	events  []ledger.Event
+}
+
+// deriveOwn writes the records of one of the workspace's own episodes.
+func deriveOwn(t *store.Tx, id ledger.EpisodeID) (Derived, error) {
+	e, err := ownEvidence(t.Reader, id)
+	if err != nil {
+		return Derived{}, err
+	}
+	return writeRecords(t, e)
+}
+
+// ownEvidence reads an episode of the workspace: for "" the open one, or else the latest. It reads
+// only the episode's own lines, and those of its tasks that were ever rewound.
+func ownEvidence(t *store.Reader, id ledger.EpisodeID) (evidence, error) {
+	if id = cmp.Or(id, t.Ledger.Episode, t.Ledger.LastEpisode); id == "" {
+		return evidence{}, fault.NotFound.Errorf("there is no episode to derive from yet; 'cairn decision add' records something worth keeping")
+	}
+	info := t.Ledger.EpisodeByID(id)
+	if info == nil {
+		return evidence{}, ErrNoEpisode(id)
+	}
+	own, err := t.Ledger.Search(info.Spans, string(id))
+	if err != nil {
+		return evidence{}, err
+	}
+	var lines []ledger.Line
+	seen := map[ledger.TaskID]bool{}
+	for _, line := range own {
+		task := t.Ledger.Task(line.Task())
+		if line.Episode != id || task != nil && task.Deleted {
+			continue
+		}
+		lines = append(lines, line)
+		if task == nil || seen[task.ID] || task.ID == ledger.NoTask {
+			continue
+		}
+		seen[task.ID] = true
+		if task.EverRewound {
+			tl, err := t.Ledger.Timeline(task)
+			if err != nil {
+				return evidence{}, err
+			}
+			lines = append(lines, tl.Lines...)
+		} else if start := task.Spans[0][0]; start < info.Spans[0][0] || line.Start != start {
+			title := &ledger.TaskStarted{OfTask: ledger.OfTask{Task: task.ID}, Title: task.Title}
+			lines = append(lines, ledger.Line{Start: start, Event: ledger.Event{Body: title}})
+		}
+	}
+	slices.SortStableFunc(lines, func(a, b ledger.Line) int { return cmp.Compare(a.Start, b.Start) })
+	return evidence{id, timeline.EventsOf(slices.CompactFunc(lines, func(a, b ledger.Line) bool { return a.Start == b.Start }))}, nil
+}
+
+// writeRecords writes an episode's records, and appends a line that says so.
+func writeRecords(t *store.Tx, e evidence) (Derived, error) {
+	d, err := makeRecords(t.Reader, e, false)
+	if err != nil {
+		return d, err
+	}
+	var written []string
+	for _, o := range d.Records {
+		if o.Action == derive.Written {
+			written = append(written, o.Path)
+		}
+	}
+	return d, t.AppendUpkeep(&ledger.KnowledgeDerived{
+		Episode: e.episode, Written: d.Written, Unchanged: d.Unchanged, Skipped: d.Skipped, Withdrawn: d.Withdrawn, Paths: strings.Join(written, " "),
+	})
+}
+
+// makeRecords has package derive work the records out, and write them unless this is a dry run.
+func makeRecords(t *store.Reader, e evidence, dryRun bool) (Derived, error) {
+	id, events := e.episode, e.events
+	outcomes, err := derive.Open(t.Workspace.Root).Derive(derive.Request{Episode: id, Events: events, Commits: commitsOf(t, id, events), DryRun: dryRun})
+	d := Derived{Episode: id, Records: append([]derive.Outcome{}, outcomes...), DryRun: dryRun}
+	for _, o := range outcomes {
+		switch o.Action {
+		case derive.Written, derive.WouldWrite:
+			d.Written++
+		case derive.Unchanged:
+			d.Unchanged++
+		case derive.Skipped:
+			d.Skipped++
+		case derive.Withdrawn, derive.WouldWithdraw:
+			d.Withdrawn++
+		}
+		if o.Replaced && !dryRun {
+			t.Warnf("%s was edited, or differed from its evidence, and was written over; promote or reject a record to keep your edits", o.Path)
+		}
+	}
+	return d, err
+}
+
+// commitsOf finds the episode's commits that touched the project's rules or decision records.
+func commitsOf(t *store.Reader, id ledger.EpisodeID, events []ledger.Event) []derive.Commit {
+	to, _ := t.ProjectHead()
+	from, opened := "", false
+	for _, e := range events {
+		if e.Episode != id {
+			continue
+		}
+		if !opened {
+			from, opened = e.Head, true
+		}
+		if _, closes := e.Body.(*ledger.EpisodeClosed); closes {
+			to = e.Head
+			break
+		}
+	}
+	knownStart := from == ledger.NoHead || dotgit.IsCommitID(from)
+	if from == to || !knownStart || !dotgit.IsCommitID(to) {
+		return nil
+	}
+	git, err := t.Git()
+	if _, inProject := t.Workspace.Project(); err != nil || !inProject {
+		return nil
+	}
+	touches, err := gitexec.Project{Git: git, Dir: t.Workspace.Root}.Touches(t.Ctx, strings.TrimPrefix(from, ledger.NoHead), to, ".ai/repo/rules/", ".ai/repo/adrs/")
+	if err != nil {
+		t.Warn(fmt.Sprintf("the commits of episode %s are not in this repository, or only in part, so its records name none", id))
+		return nil
+	}
+	commits := make([]derive.Commit, len(touches))
+	for i, touch := range touches {
+		commits[i] = derive.Commit{ID: touch.Commit, Files: touch.Files}
+	}
+	return commits
+}

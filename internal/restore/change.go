@@ -1,0 +1,264 @@
+package restore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"cairn/internal/agent"
+	"cairn/internal/checkpoint"
+	"cairn/internal/dotgit"
+	"cairn/internal/fault"
+	"cairn/internal/shell"
+	"cairn/internal/store"
+	"cairn/internal/timeline"
+	"cairn/internal/transcript"
+	"cairn/internal/usertext"
+	"cairn/ledger"
+	"cairn/shadow"
+)
+
+// operation is a change to the workspace's files.
+type operation struct {
+	action ledger.Action
+	// target is the checkpoint to restore, or the one whose step from before to revert. from is its timeline.
+	target *timeline.Checkpoint
+	from   *timeline.Timeline
+	before shadow.Snapshot
+	// partial is set unless the whole workspace is restored. paths are then those that
+	// someone named, and only those that an undo is limited to.
+	partial     bool
+	paths, only []string
+	rewinds     []ledger.Rewind
+	// in is the task that records it. It defaults to the shown one.
+	in     *timeline.Task
+	dryRun bool
+}
+
+// foreign reports whether the target was taken in another workspace.
+func (op operation) foreign() bool {
+	return op.from.Task.Imported && !timeline.HappenedHere(op.target.Line)
+}
+
+func makePlan(t *store.Tx, op operation, reread []string) (*shadow.Plan, error) {
+	state, err := checkpoint.Scan(t, shadow.ScanOptions{Thorough: true, Reread: reread, LeaveExcess: true})
+	if err != nil {
+		return nil, err
+	}
+	options := shadow.RestoreOptions{Paths: op.paths, LeftOut: op.target.Skipped, Foreign: op.foreign()}
+	if op.partial && op.action == ledger.ActionUndo {
+		options.Paths, options.Exact = op.only, true
+	}
+	if op.action == ledger.ActionRevert {
+		parent, _, err := t.Ledger.FindByID(string(op.target.Parent), op.from)
+		if err != nil {
+			return nil, err
+		}
+		options.LeftOut = parent.Skipped
+		return state.PlanRevert(t.Ctx, op.before, store.SnapshotOf(op.target.Base()), options)
+	}
+	plan, err := state.PlanRestore(t.Ctx, store.SnapshotOf(op.target.Base()), options)
+	if missing, ok := errors.AsType[*shadow.NotFoundError](err); ok && missing.LeftOut {
+		return nil, fault.NotFound.Errorf("%q was not saved in checkpoint %d, so it cannot be brought back; 'cairn excludes check' says why, and 'cairn include' protects a path from the next save on", missing.Path, op.target.Number)
+	} else if ok {
+		return nil, fault.NotFound.Errorf("%q is neither in checkpoint %d nor among the files that cairn saves now; paths are literal, and relative to the current folder", missing.Path, op.target.Number)
+	}
+	return plan, err
+}
+
+// carryOut plans an operation and follows the plan. If files change in between, it starts again, a few times.
+func carryOut(t *store.Tx, op operation) (out Result, err error) {
+	if op.in == nil {
+		if op.in, err = t.ShownTask(); err != nil {
+			return out, err
+		}
+	}
+	var reread []string
+	for range 3 {
+		var plan *shadow.Plan
+		if plan, err = makePlan(t, op, reread); err == nil {
+			out, err = followPlan(t, op, plan)
+		}
+		if changed, ok := errors.AsType[*shadow.ChangedError](err); ok {
+			reread = changed.Paths
+		} else if !errors.Is(err, shadow.ErrChanged) {
+			break
+		}
+	}
+	return out, err
+}
+
+// followPlan applies a plan, unless the operation is a dry run, and describes the outcome.
+func followPlan(t *store.Tx, op operation, plan *shadow.Plan) (Result, error) {
+	out := Result{
+		Action: op.action, Restored: op.target.ID, Task: op.in.ID, Changes: checkpoint.ChangesOf(plan.Changes()), Kept: []checkpoint.Skipped{},
+		Warnings: projectWarnings(t, op, plan), DryRun: op.dryRun, Label: timeline.Label(op.target.Base(), op.in.ID),
+	}
+	for _, warning := range out.Warnings {
+		t.Warn(warning)
+	}
+	for _, k := range plan.Kept {
+		out.Kept = append(out.Kept, checkpoint.Skipped{Path: checkpoint.PathOf(k.Path), Reason: k.Reason})
+	}
+	unrecoverable, err := unrecoverableBy(op, plan)
+	if err == nil && !op.dryRun {
+		err = apply(t, op, plan, &out)
+	}
+	out.NotRestored = []checkpoint.Skipped{}
+	named := map[string]bool{}
+	for _, s := range slices.Concat(plan.NotRestored, unrecoverable) {
+		if !named[s.Path] {
+			named[s.Path], out.NotRestored = true, append(out.NotRestored, checkpoint.Skipped{Path: checkpoint.PathOf(s.Path), Reason: s.Reason})
+		}
+	}
+	out.Changes = out.Without(named)
+	return out, err
+}
+
+// unrecoverableBy lists what people would expect the operation to bring back, and its target never held.
+func unrecoverableBy(op operation, plan *shadow.Plan) ([]shadow.Skipped, error) {
+	switch {
+	case op.action != ledger.ActionRestore && op.action != ledger.ActionRewind:
+		return nil, nil // A revert and an undo take back changes to saved files, and a rollback makes its own list.
+	case op.foreign():
+		return plan.Unrecoverable(time.Time{})
+	}
+	return plan.Unrecoverable(op.target.Taken())
+}
+
+// projectWarnings says where the restored files will not fit the state of a git repository.
+func projectWarnings(t *store.Tx, op operation, plan *shadow.Plan) (warnings []string) {
+	head, branch := t.ProjectHead()
+	bothCommitted := head != ledger.NoHead && op.target.Line.Head != ledger.NoHead
+	if bothCommitted && op.target.Line.Branch != branch && op.action != ledger.ActionUndo {
+		warnings = append(warnings, fmt.Sprintf("checkpoint %d was taken on branch %s, and the project is now on %s", op.target.Number, op.target.Line.Branch, branch))
+	}
+	check := func(repo dotgit.Repo, found bool) {
+		if !found {
+			return
+		}
+		if command := repo.Underway(); command != "" {
+			warnings = append(warnings, fmt.Sprintf("a git %s is in progress in %s, and stays so because cairn changes only files; 'git status' there shows how to finish or abort it", command, repo.Top))
+		}
+	}
+	check(t.Workspace.Project())
+	for _, folder := range plan.Repositories() {
+		check(dotgit.At(t.OnDisk(folder)))
+	}
+	return warnings
+}
+
+func apply(t *store.Tx, op operation, plan *shadow.Plan, out *Result) error {
+	interrupted := t.Ledger.Interrupted
+	safety, err := checkpoint.Take(t, op.in, checkpoint.Options{Cause: ledger.CauseSafety, State: plan.State})
+	if err != nil {
+		return err
+	}
+	started := &ledger.RestoreStarted{Restore: ledger.Restore{
+		OfTask: ledger.OfTask{Task: op.in.ID}, Action: op.action, Target: op.target.ID, Safety: safety.ID, Paths: op.paths, Partial: op.partial,
+	}}
+	if op.partial {
+		started.Changed = timeline.JoinPaths(plan.Paths())
+	}
+	out.SafetyLabel = timeline.Label(safety.Base, op.in.ID)
+	if interrupted != nil && interrupted.Target == op.target.ID && op.action != ledger.ActionUndo {
+		// This finishes an interrupted operation, so an undo returns to before that began.
+		started.Safety, started.Resumes, out.SafetyLabel = interrupted.Safety, true, "checkpoint "+timeline.ShortID(interrupted.Safety)
+		if interrupted.Action == ledger.ActionUndo && len(op.rewinds) == 0 {
+			op.rewinds = timeline.RewindsOf(*interrupted)
+		}
+	}
+	if len(op.rewinds) > 0 {
+		started.Rewind, started.FurtherRewinds = &op.rewinds[0], op.rewinds[1:]
+	}
+	out.Safety = started.Safety
+	checkHooks := agent.GuardHooks(t.Workspace.Root)
+	begun := false
+	outcome, err := plan.Apply(t.Ctx, func() error {
+		err := t.Append(started)
+		begun = err == nil
+		return err
+	})
+	if err == nil {
+		t.Ctx, out.State = context.WithoutCancel(t.Ctx), outcome.State
+		err = conclude(t, op, started.Restore, safety, outcome, out)
+	}
+	if err != nil && begun {
+		return fault.Failed.Errorf("%w\nNothing is lost: %s", t.Explain(err), timeline.InterruptedAdvice(&started.Restore))
+	}
+	for _, warning := range checkHooks() {
+		t.Warn(warning)
+	}
+	return err
+}
+
+// conclude records the end of an operation whose files are in place.
+func conclude(t *store.Tx, op operation, restore ledger.Restore, safety checkpoint.Saved, outcome shadow.Outcome, out *Result) (err error) {
+	finished := &ledger.RestoreFinished{Restore: restore, Files: out.Len(), Base: op.target.Base()}
+	content := string(outcome.State.Content())
+	switch backAtTarget := op.action == ledger.ActionUndo && content == finished.Base.Content; {
+	case op.partial && !backAtTarget:
+		// The result is no earlier checkpoint, so it becomes one for the next step to build on.
+		if out.Len() > 0 {
+			if safety, err = checkpoint.Take(t, op.in, resultOf(op, out.Label, outcome.State)); err != nil {
+				return err
+			}
+		}
+		if finished.Base = safety.Base; op.action == ledger.ActionRevert {
+			out.Restored = safety.ID
+		}
+	case outcome.Complete && content != finished.Base.Content:
+		finished.Base.Leftover = content
+	}
+	var lines []ledger.Body
+	for _, rewind := range op.rewinds {
+		notes, err := transcript.Rewind(t, &rewind)
+		if err != nil {
+			return err
+		}
+		line, note := rewindLine(rewind, op.action)
+		if lines = append(lines, line); rewind.Undone {
+			finished.Base.Rewound = false
+		}
+		for _, note := range append([]string{note}, notes...) {
+			if note != "" && !slices.Contains(out.Notes, note) {
+				out.Notes = append(out.Notes, note)
+			}
+		}
+	}
+	if err := t.Append(append(lines, finished)...); err != nil || len(op.rewinds) == 0 {
+		return err
+	}
+	if info := t.Ledger.Task(op.rewinds[len(op.rewinds)-1].Task); t.Ledger.Active == "" && info.Outcome == "" {
+		return t.Append(&ledger.TaskSwitched{OfTask: ledger.OfTask{Task: info.ID}}) // the rewind took its end away
+	}
+	return nil
+}
+
+// resultOf returns the checkpoint to take after a partial operation.
+func resultOf(op operation, target string, state *shadow.State) checkpoint.Options {
+	r := checkpoint.Options{Cause: ledger.CauseRestore, State: state}
+	switch op.action {
+	case ledger.ActionRevert:
+		r.Cause, r.Message = ledger.CauseRevert, "Reverted "+target
+	case ledger.ActionUndo:
+		r.Message = "Undo: some paths are back as in " + target
+	default:
+		r.Message = usertext.Headline("Restored from "+target+": "+shell.Line(op.paths), 200)
+	}
+	return r
+}
+
+// rewindLine returns the ledger line for a change to a timeline, and what to tell people about it.
+func rewindLine(rewind ledger.Rewind, action ledger.Action) (line ledger.Body, note string) {
+	of := ledger.OfTask{Task: rewind.Task}
+	if rewind.Undone {
+		return &ledger.TaskUnwound{OfTask: of, Rewind: rewind.ID}, "The rewound entries are back in the timeline."
+	}
+	if action == ledger.ActionUndo {
+		note = "The timeline is rewound again."
+	}
+	return &ledger.TaskRewound{OfTask: of, Rewind: rewind.ID, Checkpoint: rewind.Checkpoint}, note
+}

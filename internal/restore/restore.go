@@ -1,0 +1,172 @@
+// Package restore changes the workspace's files: restore, rewind, revert, rollback and undo.
+//
+// Each of these describes an operation and hands it to carryOut in change.go. That
+// makes a plan, takes the safety checkpoint, applies the plan, and appends the outcome to the ledger.
+package restore
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"strings"
+
+	"cairn/internal/checkpoint"
+	"cairn/internal/fault"
+	"cairn/internal/store"
+	"cairn/internal/timeline"
+	"cairn/ledger"
+	"cairn/shadow"
+)
+
+// Request asks for a restore.
+type Request struct {
+	Checkpoint string
+	// Paths are relative to the workspace.
+	Paths  []string
+	DryRun bool
+	// Rewind also takes what came after the checkpoint out of the timeline.
+	Rewind bool
+	// A rewind must be confirmed in one of two ways. Confirmed is the number of entries
+	// that its dry run showed to someone. Yes goes ahead whatever leaves the timeline.
+	Confirmed *int
+	Yes       bool
+}
+
+// NeedsConfirmation reports whether the request will be refused unless someone confirms it first.
+func (r Request) NeedsConfirmation() bool {
+	return r.Rewind && !r.DryRun && !r.Yes && r.Confirmed == nil
+}
+
+func (r Request) validate() error {
+	if r.Rewind && len(r.Paths) > 0 {
+		return fault.Usage.Errorf("--rewind takes the whole task back, so it takes no paths; leave out one or the other")
+	}
+	if r.NeedsConfirmation() {
+		return fault.Refused.Errorf(`a rewind must be confirmed; send the number of entries that its dry run lists as "confirmed"`)
+	}
+	return nil
+}
+
+// Result is the outcome of a restore, rewind, revert or undo.
+type Result struct {
+	Action ledger.Action `json:"action"`
+	// Result is the checkpoint that files came from; for a revert, the checkpoint of its result.
+	Restored ledger.CheckpointID `json:"restored"`
+	// Safety is the checkpoint that an undo returns to. A dry run has none.
+	Safety ledger.CheckpointID `json:"safety"`
+	Task   ledger.TaskID       `json:"task"`
+	checkpoint.Changes
+	// Kept lists what stays although the checkpoint does not have it.
+	Kept []checkpoint.Skipped `json:"kept"`
+	// NotRestored lists what is not as it was when the checkpoint was taken, although the operation covers it.
+	NotRestored []checkpoint.Skipped `json:"not_restored"`
+	// LaterSaves are the checkpoints whose work an undo takes out of the workspace too.
+	LaterSaves []ledger.CheckpointID `json:"later_saves,omitempty"`
+	// Deletions are given where the operation may have been meant to bring their files back, and has not.
+	Deletions []checkpoint.Deletion `json:"deletions,omitempty"`
+	// Warnings are about the project's repository, which the operation does not change.
+	Warnings []string `json:"warnings,omitempty"`
+	// Rewound has the entries that a rewind takes out of the timeline.
+	Rewound []timeline.Entry `json:"rewound,omitempty"`
+	// Notes say what else happened, and what to do about it.
+	Notes  []string `json:"notes,omitempty"`
+	DryRun bool     `json:"dry_run"`
+
+	// Label and SafetyLabel name the target and the safety checkpoint for people.
+	Label       string `json:"-"`
+	SafetyLabel string `json:"-"`
+
+	// State is the workspace afterwards. A dry run has none.
+	State *shadow.State `json:"-"`
+}
+
+// Restore makes files as a checkpoint has them.
+func Restore(ctx context.Context, s *store.Store, r Request) (out Result, err error) {
+	if err := r.validate(); err != nil {
+		return out, err
+	}
+	if slices.Contains(r.Paths, "") {
+		r.Paths = nil
+	}
+	err = s.Update(ctx, store.UseGit, func(t *store.Tx) error {
+		target, tl, err := t.Resolve(r.Checkpoint)
+		if err != nil {
+			return err
+		}
+		op := operation{action: ledger.ActionRestore, target: target, from: tl, paths: r.Paths, partial: len(r.Paths) > 0, dryRun: r.DryRun}
+		var leaving []timeline.Entry
+		if r.Rewind {
+			if leaving, err = prepareRewind(t, &op, r.Confirmed); err != nil {
+				return err
+			}
+		}
+		out, err = carryOut(t, op)
+		out.Rewound = leaving
+		switch {
+		case fault.CodeOf(err) == fault.NotFound:
+			return checkpoint.WithDeletions(t.Reader, err)
+		case err == nil && target == tl.Latest(0):
+			out.Deletions = checkpoint.RecentDeletions(t.Reader)
+		}
+		return err
+	})
+	return out, err
+}
+
+func prepareRewind(t *store.Tx, op *operation, confirmed *int) ([]timeline.Entry, error) {
+	target, tl := op.target, op.from
+	if target.Rewound {
+		return nil, fault.Refused.Errorf("checkpoint %d is already rewound; restore its files without --rewind, or take the rewind back with 'cairn undo'", target.Number)
+	}
+	var leaving []timeline.Entry
+	for i := target.At + 1; i < len(tl.Lines); i++ {
+		if e, ok := tl.Entry(i, false); ok && !e.Rewound {
+			leaving = append(leaving, e)
+		}
+	}
+	if confirmed != nil && *confirmed != len(leaving) {
+		return nil, fault.Refused.Errorf("the timeline changed after the rewind was shown. Nothing was changed; ask for it again")
+	}
+	op.action, op.in = ledger.ActionRewind, tl.Task
+	op.rewinds = []ledger.Rewind{{ID: ledger.RewindID("r-" + strings.ToLower(rand.Text()[:12])), Task: tl.Task.ID, Checkpoint: target.ID}}
+	if last := t.Ledger.Interrupted; last != nil && last.Action == ledger.ActionRewind && last.Target == target.ID {
+		op.rewinds = timeline.RewindsOf(*last)
+	}
+	return leaving, nil
+}
+
+// Revert takes one step out of the workspace and keeps later edits.
+func Revert(ctx context.Context, s *store.Store, ref string, dryRun bool) (out Result, err error) {
+	err = s.Update(ctx, store.UseGit, func(t *store.Tx) error {
+		step, tl, err := t.Resolve(ref)
+		if err != nil {
+			return err
+		}
+		if step.Cause == ledger.CauseInitial {
+			return fault.Refused.Errorf("checkpoint %d is the initial one, which has no step to take out; 'cairn restore initial' goes back to it", step.Number)
+		}
+		before, exact, err := t.Ledger.StepStart(step, tl)
+		if err != nil {
+			return err
+		} else if !exact {
+			return fault.Refused.Errorf("the checkpoint that %d builds on is gone, so its step is not known; restore the files that you need by path", step.Number)
+		}
+		out, err = carryOut(t, operation{action: ledger.ActionRevert, target: step, from: tl, before: store.SnapshotOf(before), partial: true, dryRun: dryRun})
+		return err
+	})
+	return out, err
+}
+
+// RollBack returns the workspace to the checkpoint from before a failed command, and appends that to the command's task.
+func RollBack(t *store.Tx, task *timeline.Task, before ledger.CheckpointID) (Result, error) {
+	target, tl, err := t.Resolve(string(before))
+	if err != nil {
+		return Result{}, err
+	}
+	out, err := carryOut(t, operation{action: ledger.ActionRollback, target: target, from: tl, in: task})
+	if err != nil {
+		return out, fmt.Errorf("the command's changes were not rolled back: %w", t.Explain(err))
+	}
+	return out, nil
+}

@@ -1,0 +1,195 @@
+// Package run runs a command between two checkpoints, and rolls its changes back on request.
+//
+// No lock is held while the command runs. Runs therefore tell each other about
+// themselves through files in the store, so that one's rollback never takes away another's work.
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"cairn/internal/checkpoint"
+	"cairn/internal/fault"
+	"cairn/internal/process"
+	"cairn/internal/restore"
+	"cairn/internal/shell"
+	"cairn/internal/store"
+	"cairn/internal/timeline"
+	"cairn/internal/usertext"
+	"cairn/ledger"
+	"cairn/shadow"
+)
+
+// StatusCairnFailed is the exit status of a run in which cairn itself failed or refused.
+const StatusCairnFailed = 125
+
+// Request asks for a command between two checkpoints.
+type Request struct {
+	Command []string
+	Message string
+	// Rollback takes the command's changes back if it fails or is interrupted.
+	Rollback bool
+}
+
+func (r Request) validate() error {
+	if len(r.Command) == 0 {
+		return fault.Usage.Errorf("there is no command to run; give it after --, as in 'cairn run -- make'")
+	}
+	return usertext.Check("message", r.Message, usertext.Max)
+}
+
+// Result is the outcome of a run.
+type Result struct {
+	// Before and After are "" if automatic checkpoints are off.
+	Before ledger.CheckpointID `json:"before"`
+	After  ledger.CheckpointID `json:"after"`
+	// Exit is the command's status, or [StatusCairnFailed] if it never got to run.
+	Exit       int                  `json:"exit"`
+	RolledBack bool                 `json:"rolled_back"`
+	Task       ledger.TaskID        `json:"task"`
+	Skipped    []checkpoint.Skipped `json:"skipped"`
+	// NotRolledBack lists what the command changed and a rollback could not take back.
+	NotRolledBack []checkpoint.Skipped `json:"not_rolled_back"`
+	// Rollback has the details, if there was something to take back.
+	Rollback *restore.Result `json:"rollback,omitempty"`
+
+	Ended process.Ended `json:"-"`
+	// News is what is left out for the first time. The caller tells people.
+	News checkpoint.Unprotected `json:"-"`
+}
+
+// Run runs a command without holding the lock. An error is cairn's own, never the command's.
+func Run(ctx context.Context, s *store.Store, r Request) (Result, error) {
+	ran := Result{Exit: StatusCairnFailed, Skipped: []checkpoint.Skipped{}, NotRolledBack: []checkpoint.Skipped{}}
+	if err := r.validate(); err != nil {
+		return ran, err
+	}
+	saves := r.Rollback || s.Config().Enabled
+	line := strings.ToValidUTF8(shell.Line(r.Command), "\ufffd")
+	relay := process.NewRelay()
+	defer relay.Close()
+	var live *liveRun
+	before := runStart{baseline: baseline{began: time.Now()}}
+	if saves || s.Workspace().Known() {
+		err := s.Update(ctx, needsOf(saves), func(t *store.Tx) (err error) {
+			if saves {
+				if ran.Task, err = beforeRun(t, line, r.Rollback, &before); err != nil {
+					return err
+				}
+			}
+			live, err = announceRun(t, line, ran.Task, before.ID)
+			return err
+		})
+		defer live.close()
+		if err = cmp.Or(err, context.Cause(ctx)); err != nil && saves {
+			return ran, fmt.Errorf("the command was not run, because the checkpoint before it failed: %w", err)
+		}
+	}
+	if relay.Interrupted() || ctx.Err() != nil {
+		return ran, errors.New("the command was not run, because cairn was interrupted")
+	}
+	if r.Rollback {
+		before.awaitFileClock()
+	}
+	ran.Ended = relay.Run(s.Options().Dir, r.Command, live.environment())
+	ran.Before, ran.Exit = before.ID, ran.Ended.Status
+	if !saves {
+		return ran, nil
+	}
+	ctx, stop := relay.Afterwards(ctx)
+	defer stop()
+	err := s.Update(ctx, store.UseGit, func(t *store.Tx) error { return afterRun(t, r, line, before, live, &ran) })
+	return ran, err
+}
+
+func needsOf(saves bool) store.Needs {
+	if saves {
+		return store.Create | store.UseGit
+	}
+	return 0
+}
+
+// runStart is the workspace before a command.
+type runStart struct {
+	checkpoint.Saved
+	baseline
+}
+
+// beforeRun fills in start, and returns the task of the run.
+func beforeRun(t *store.Tx, line string, rollback bool, start *runStart) (ledger.TaskID, error) {
+	info := t.Ledger.Task(enclosingRun(t).Task)
+	if info == nil || info.Deleted || t.Options.Task != "" {
+		var err error
+		if info, err = t.OpenTask(); err != nil {
+			return "", err
+		}
+	}
+	// What this checkpoint missed, a rollback would take for the command's work.
+	state, err := checkpoint.Scan(t, shadow.ScanOptions{Thorough: rollback})
+	if err != nil {
+		return "", err
+	}
+	start.Saved, err = checkpoint.TakeOrStartTask(t, info, checkpoint.Options{Cause: ledger.CauseRun, State: state, Request: checkpoint.Request{Message: "Before " + usertext.Headline(line, 100)}})
+	if rollback {
+		start.gaps = state.Gaps()
+		start.heads = headsOf(t, start.gaps)
+	}
+	if info == nil {
+		return start.Task, err
+	}
+	return info.ID, err
+}
+
+func afterRun(t *store.Tx, r Request, line string, before runStart, live *liveRun, ran *Result) error {
+	info := t.Ledger.Task(ran.Task)
+	if info == nil || info.Deleted {
+		return fmt.Errorf("task %s was deleted while the command ran, so nothing was saved after it; 'cairn save' saves the workspace", ran.Task)
+	}
+	err := t.Append(&ledger.CommandRan{OfTask: ledger.OfTask{Task: info.ID}, Command: line, Exit: ran.Exit, Seconds: process.Seconds(ran.Ended.Took), Before: before.ID})
+	if err != nil {
+		return err
+	}
+	rollback := r.Rollback && (ran.Exit != 0 || ran.Ended.Interrupted)
+	state, err := checkpoint.Scan(t, shadow.ScanOptions{Thorough: rollback})
+	_, tooMuch := errors.AsType[*shadow.LimitError](err)
+	if err != nil && (!tooMuch || !rollback) { // A rollback leaves on disk what is too much to save.
+		return err
+	}
+	changed := tooMuch || !checkpoint.Matches(state, before.Base)
+	var refusal error
+	if rollback && changed {
+		if refusal = rollBack(t, info, before, live, ran); refusal == nil {
+			live.finish(false)
+			return nil
+		} else if t.Ledger.Interrupted != nil {
+			return refusal
+		}
+		state = nil
+	}
+	after, err := checkpoint.Take(t, info, checkpoint.Options{Cause: ledger.CauseRun, State: state, Announce: !rollback, Request: checkpoint.Request{Message: cmp.Or(r.Message, "After "+usertext.Headline(line, 100))}})
+	if err == nil {
+		ran.After, ran.Skipped, ran.News, ran.RolledBack = after.ID, after.Skipped, after.News, rollback && !changed
+	}
+	if ran.RolledBack {
+		ran.NotRolledBack = notRolledBack(t, before.baseline, state, nil)
+	}
+	live.finish(changed)
+	return errors.Join(refusal, err)
+}
+
+func rollBack(t *store.Tx, info *timeline.Task, before runStart, live *liveRun, ran *Result) error {
+	if err := live.refuseOverlap(before.ID); err != nil {
+		return err
+	}
+	restored, err := restore.RollBack(t, info, before.ID)
+	if err != nil {
+		return err
+	}
+	ran.After, ran.RolledBack, ran.Rollback = restored.Safety, true, &restored
+	ran.Skipped, ran.NotRolledBack = checkpoint.SkippedOf(restored.State), notRolledBack(t, before.baseline, restored.State, &restored)
+	return nil
+}

@@ -1,0 +1,93 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"cairn/gitexec"
+	"cairn/internal/durable"
+	"cairn/internal/english"
+	"cairn/internal/fault"
+	"cairn/shadow"
+)
+
+// Explain gives an error from shadow, git or the disk its code and a next step. An error that has a code already is returned as it is.
+func (s *Store) Explain(err error) error {
+	if _, explained := errors.AsType[*fault.Error](err); err == nil || explained {
+		return err
+	}
+	if e, ok := errors.AsType[*shadow.RefusedError](err); ok {
+		return fault.Refused.Errorf("%w. Nothing was changed; deal with that path and try again, or restore other paths with '-- PATH'", e)
+	}
+	if e, ok := errors.AsType[*shadow.ConflictError](err); ok {
+		return fault.Refused.Errorf("later edits conflict with that step in %s. Nothing was changed; 'cairn show' has the step, to take it out by hand", english.QuoteAll(e.Paths))
+	}
+	if e, ok := errors.AsType[*shadow.LimitError](err); ok {
+		return s.explainLimit(e)
+	}
+	if e, ok := errors.AsType[*shadow.DamageError](err); ok {
+		return fault.Failed.Errorf("the store is damaged: %w. Nothing was changed; run 'cairn doctor --repair'", e)
+	}
+	if errors.Is(err, shadow.ErrChanged) {
+		return fault.Refused.Errorf("%w, so it could not be saved first. Nothing was changed; stop the program that writes to it and try again", err)
+	}
+	// git does not always say why it could not write.
+	if _, fromGit := errors.AsType[*gitexec.Error](err); fromGit && !saysFull(err) && s.storeIsFull() {
+		return errDiskFull(err)
+	}
+	return withAdvice(err)
+}
+
+func (s *Store) storeIsFull() bool {
+	f, err := os.CreateTemp(s.ws.Store, durable.TempPrefix)
+	if err == nil {
+		_, err = f.Write(make([]byte, 64<<10))
+		err = errors.Join(err, f.Close(), os.Remove(f.Name()))
+	}
+	return err != nil && saysFull(err)
+}
+
+func saysFull(err error) bool {
+	text := strings.ToLower(err.Error())
+	return slices.ContainsFunc([]string{"no space left", "quota exceeded", "out of diskspace", "not enough space"},
+		func(sign string) bool { return strings.Contains(text, sign) })
+}
+
+func errDiskFull(err error) error {
+	return fmt.Errorf("the disk is full (%w); free some space and try again. Earlier checkpoints are safe", err)
+}
+
+func withAdvice(err error) error {
+	switch _, fromGit := errors.AsType[*gitexec.Error](err); {
+	case saysFull(err):
+		return errDiskFull(err)
+	case fromGit:
+		return fmt.Errorf("%w; 'cairn doctor' checks the store", err)
+	case errors.Is(err, os.ErrPermission):
+		return fmt.Errorf("%w; check that path's owner and permissions", err)
+	}
+	return err
+}
+
+func (s *Store) explainLimit(e *shadow.LimitError) error {
+	settings := s.Config()
+	limit, key := humanize.IBytes(uint64(settings.MaxSaveSize))+" of new files", "max-save-size"
+	if e.TooMany {
+		limit, key = humanize.Comma(settings.MaxFiles)+" new files", "max-files"
+	}
+	var largest strings.Builder
+	for _, u := range e.Largest {
+		name := fmt.Sprintf("%q", u.Path+"/")
+		if u.Path == "" {
+			name = "the top folder itself"
+		}
+		fmt.Fprintf(&largest, "\n  %s: at least %s files, %s", name, humanize.Comma(u.Files), humanize.IBytes(uint64(u.Bytes)))
+	}
+	return fault.Refused.Errorf("%s holds more than %s, so nothing was saved. The largest folders:%s\n"+
+		"List what need not be saved in .cairnignore, or lift the limit with 'cairn config set %s 0'", s.ws.Root, limit, &largest, key)
+}

@@ -1,0 +1,83 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"cairn/internal/fault"
+	"cairn/internal/workspace"
+)
+
+// followMove gives a renamed folder's store the name that goes with the new path.
+// It fails with ErrGone if another process has changed the store's place meanwhile.
+func (s *Store) followMove(ctx context.Context) error {
+	seen := s.ws
+	old := newStore(s.options)
+	old.ws, s.ws = seen.Home.At(seen.MovedFrom), seen.Home.At(seen.Root)
+	var broken error
+	if old.config, broken = workspace.Load(seen.Home.Settings(), seen.Settings(), s.options.Flags); broken != nil {
+		old.config.LockTimeout = time.Minute // the command that mends the settings must get this far
+	}
+	err := old.Update(ctx, LockOnly, func(t *Tx) error {
+		if seen.Home.Recognise(seen.Root) != seen {
+			return ErrGone
+		}
+		return t.MoveTo(s.ws)
+	})
+	switch {
+	case err == nil:
+		s.Warnf("this folder was moved from %s to %s, and its history has followed it", old.ws.Root, s.ws.Root)
+	case fault.CodeOf(err) == fault.Refused:
+		return nil // The new path has a damaged history of its own, which a repair can bring back.
+	case fault.CodeOf(err) == fault.Failed && !errors.Is(err, ErrGone):
+		return fmt.Errorf("this folder was moved from %s, but its history cannot follow it: %w", old.ws.Root, err)
+	}
+	return err
+}
+
+// MoveTo gives the store to another workspace, which must have no history of its own.
+func (t *Tx) MoveTo(to workspace.Workspace) error {
+	// No nested repository may be left with a placeholder that leads into the old place.
+	if err := t.Repo.Recover(); err != nil {
+		return err
+	}
+	if err := t.clearStore(to); err != nil {
+		return err
+	}
+	return t.Workspace.MoveTo(to)
+}
+
+// clearStore deletes a store that holds at most settings, and refuses any other.
+func (t *Tx) clearStore(w workspace.Workspace) error {
+	if !w.HasStore() {
+		return nil // there is none, or the move will say what is wrong
+	}
+	lock := flock.New(w.Path(lockFile))
+	idle, err := lock.TryLock()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = lock.Unlock() }()
+	repo, _ := t.store.repoOf(w) // without git, its refs cannot be listed
+	// Refs without a ledger are a history that a repair can bring back.
+	if refs, err := repo.Refs(t.Ctx); !idle || w.Known() || err != nil || len(refs) > 0 {
+		return fault.Refused.Errorf("%s has a history of its own; 'cairn task export' keeps its tasks, and 'cairn workspace forget' then makes room", w.Root)
+	}
+	return os.RemoveAll(w.Store)
+}
+
+// rememberFolder lets a later command recognise the folder after a rename. A store
+// that cannot be written can still be read, so a failure stops nothing.
+func (s *Store) rememberFolder() {
+	replaced, err := s.ws.Remember()
+	if err != nil {
+		s.options.Notify.Debug("cannot record the folder's identity: " + err.Error())
+	} else if replaced {
+		s.mentionLostHistory()
+	}
+}

@@ -1,0 +1,102 @@
+package store
+
+import (
+	"cmp"
+	"context"
+
+	"cairn/gitexec"
+	"cairn/internal/dotgit"
+	"cairn/internal/timeline"
+	"cairn/internal/workspace"
+	"cairn/ledger"
+	"cairn/shadow"
+)
+
+// Reader is one operation's view of the store. It serves one goroutine, and only until that operation returns.
+type Reader struct {
+	Ctx       context.Context
+	Workspace workspace.Workspace
+	Settings  workspace.Config
+	Options   Options
+	Ledger    *timeline.Ledger
+	Repo      *shadow.Repo
+
+	store *Store
+	// head and branch are the project's, once they are known.
+	head, branch string
+}
+
+// View runs an operation that only reads. It writes nothing and never waits: if another
+// process holds the lock, the operation sees the ledger as that process has left it so far.
+// Of the needs, only [UseGit] applies. It also requires that something has been saved.
+func (s *Store) View(ctx context.Context, need Needs, do func(*Reader) error) error {
+	if need&UseGit != 0 {
+		if err := s.CheckGit(ctx); err != nil {
+			return err
+		}
+		if !s.ws.Known() {
+			return s.errNothingSaved()
+		}
+	}
+	r := s.newReader(ctx)
+	defer r.close()
+	var err error
+	if r.Ledger, err = timeline.Open(ledgerFiles(s.ws)); err != nil {
+		return s.Explain(err)
+	}
+	// A restore that has not finished is only an interrupted one if nobody is at work on it.
+	if r.Ledger.Interrupted != nil && s.isIdle() && r.Ledger.IsCurrent() {
+		s.Warn(timeline.InterruptedAdvice(r.Ledger.Interrupted))
+	}
+	return s.Explain(do(r))
+}
+
+func ledgerFiles(w workspace.Workspace) timeline.Files {
+	return timeline.Files{Ledger: w.Ledger(), Cache: w.Path("cache", "ledger")}
+}
+
+func (s *Store) newReader(ctx context.Context) *Reader {
+	repo, _ := s.Repo() // An operation that needs git says so, and is refused earlier if there is none.
+	return &Reader{Ctx: ctx, Workspace: s.ws, Settings: s.Config(), Options: s.options, Repo: repo, store: s}
+}
+
+func (r *Reader) close() {
+	r.Repo.Close()
+	r.Ledger.Close()
+}
+
+// Warn is [Store.Warn].
+func (r *Reader) Warn(message string) { r.store.Warn(message) }
+
+// Warnf is [Store.Warnf].
+func (r *Reader) Warnf(format string, args ...any) { r.store.Warnf(format, args...) }
+
+// Explain is [Store.Explain].
+func (r *Reader) Explain(err error) error { return r.store.Explain(err) }
+
+// Git is [Store.Git].
+func (r *Reader) Git() (gitexec.Git, error) { return r.store.Git() }
+
+// ProjectHead returns the commit and branch of the user's repository as ledger
+// lines have them. It gives the same answer throughout an operation.
+func (r *Reader) ProjectHead() (head, branch string) {
+	if r.head == "" {
+		if project, ok := r.Workspace.Project(); ok {
+			head, branch = r.HeadOf(project)
+		}
+		r.head, r.branch = cmp.Or(head, ledger.NoHead), cmp.Or(branch, ledger.NoBranch)
+	}
+	return r.head, r.branch
+}
+
+// HeadOf returns a repository's commit and branch, each "" where there is none. It starts git only if the files do not tell.
+func (r *Reader) HeadOf(repo dotgit.Repo) (commit, branch string) {
+	commit, branch, known := repo.Head()
+	if known {
+		return commit, branch
+	}
+	if git, err := r.Git(); err == nil {
+		return gitexec.Project{Git: git, Dir: repo.Top}.Head(r.Ctx)
+	}
+	return commit, branch
+}

@@ -1,0 +1,185 @@
+// Package timeline reads a workspace's ledger as tasks, episodes and checkpoints,
+// and works out what the name of a checkpoint means. It never runs git.
+//
+// A [Ledger] is the open file together with its [Index], which sums up all lines
+// so that a command need not read them. A [Timeline] has the lines of one task.
+// Only a [Writer] changes the file.
+package timeline
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"os"
+	"slices"
+
+	"cairn/internal/fault"
+	"cairn/ledger"
+)
+
+// Files are the places of a ledger and of the cache that holds its index.
+type Files struct{ Ledger, Cache string }
+
+// Ledger is an open ledger with its index. The caller closes it.
+type Ledger struct {
+	Index
+	files Files
+	// file is nil while there is no ledger. Reading through it keeps offsets valid when gc replaces the ledger.
+	file *os.File
+	size int64
+	// stamp identifies the state of the file that the index describes, and cachedStamp the one that the cache describes.
+	stamp, cachedStamp string
+}
+
+// Open opens a ledger and loads its index. If the cache is missing or out of date,
+// it reads every line instead. A ledger that does not exist is empty. Open writes nothing.
+func Open(files Files) (*Ledger, error) {
+	l, err := OpenWithoutIndex(files)
+	if err != nil || !l.Exists() || l.loadIndex() {
+		return l, err
+	}
+	return l, l.RebuildIndex()
+}
+
+// OpenWithoutIndex is Open for a ledger that may have broken lines. Its index is
+// empty until [Ledger.RebuildIndex] is called.
+func OpenWithoutIndex(files Files) (*Ledger, error) {
+	l := &Ledger{files: files}
+	if err := l.reopen(); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("cannot read the ledger: %w", err)
+	}
+	l.cachedStamp = l.stamp // This keeps the empty index from being saved.
+	return l, nil
+}
+
+func (l *Ledger) reopen() (err error) {
+	l.Close()
+	if l.file, err = os.Open(l.files.Ledger); err != nil {
+		return err
+	}
+	info, err := l.file.Stat()
+	if err == nil {
+		l.size, l.stamp = info.Size(), stampOf(info)
+	}
+	return err
+}
+
+// Close closes the file. l may be nil.
+func (l *Ledger) Close() {
+	if l != nil && l.file != nil {
+		_ = l.file.Close() // Nothing was written through it.
+		l.file = nil
+	}
+}
+
+// Exists reports whether the ledger has a file.
+func (l *Ledger) Exists() bool { return l.file != nil }
+
+// Size returns the number of bytes that the ledger had when it was last opened or written.
+func (l *Ledger) Size() int64 { return l.size }
+
+// IsCurrent reports whether no other process has written to the ledger since it was opened.
+func (l *Ledger) IsCurrent() bool {
+	info, err := os.Stat(l.files.Ledger)
+	return err == nil && stampOf(info) == l.stamp
+}
+
+// RebuildIndex works the index out from every line. It changes only what is in memory.
+func (l *Ledger) RebuildIndex() error {
+	l.Index, l.cachedStamp = Index{}, ""
+	for line, err := range l.Lines() {
+		if err != nil {
+			return err
+		}
+		l.apply(line)
+	}
+	return l.updateOutcomes()
+}
+
+// updateOutcomes works out again whether each task that was rewound is finished.
+// The index cannot tell from one line, because a rewind may take the task's end out of its timeline.
+func (l *Ledger) updateOutcomes() error {
+	slices.Sort(l.rewoundTasks)
+	for _, id := range slices.Compact(l.rewoundTasks) {
+		task := l.Task(id)
+		tl, err := l.Timeline(task)
+		if err != nil {
+			return err
+		}
+		task.Outcome = tl.outcome()
+		if task.Outcome != "" {
+			l.deactivate(task)
+		}
+	}
+	l.rewoundTasks = nil
+	return nil
+}
+
+// Bytes returns a reader of the file from an offset to its end.
+func (l *Ledger) Bytes(from int64) io.Reader { return io.NewSectionReader(l.file, from, l.size-from) }
+
+// Lines yields every line. A broken line comes with an error that says how to mend it.
+func (l *Ledger) Lines() iter.Seq2[ledger.Line, error] {
+	return func(yield func(ledger.Line, error) bool) {
+		if l.file == nil {
+			return
+		}
+		for line, err := range ledger.Scan(l.Bytes(0)) {
+			if err != nil {
+				err = fault.Failed.Errorf("the ledger %s: %w; mend that line, or run 'cairn doctor --repair' to take it out", l.files.Ledger, err)
+			}
+			if !yield(line, err) {
+				return
+			}
+		}
+	}
+}
+
+// Text returns the ledger's whole lines, without blank lines or a torn last one.
+func (l *Ledger) Text() ([]byte, error) {
+	var text []byte
+	for line, err := range l.Lines() {
+		if err != nil {
+			return nil, err
+		}
+		text = append(append(text, line.Raw...), '\n')
+	}
+	return text, nil
+}
+
+// From returns the span from an offset to the end of the ledger.
+func (l *Ledger) From(offset int64) Spans { return Spans{{offset, l.size}} }
+
+// Search returns the lines inside the spans that contain the text. It decodes no others.
+func (l *Ledger) Search(parts Spans, text string) ([]ledger.Line, error) {
+	var found []ledger.Line
+	for _, part := range parts {
+		data := make([]byte, part[1]-part[0])
+		if _, err := l.file.ReadAt(data, part[0]); err != nil {
+			return nil, fmt.Errorf("cannot read the ledger: %w", err)
+		}
+		var starts []int64
+		chosen, at := data[:0], part[0]
+		for line := range bytes.Lines(data) {
+			if bytes.Contains(line, []byte(text)) {
+				chosen, starts = append(chosen, line...), append(starts, at)
+			}
+			at += int64(len(line))
+		}
+		for line, err := range ledger.Scan(bytes.NewReader(chosen)) {
+			if err != nil {
+				return nil, fault.Failed.Errorf("the ledger %s changed under cairn; run 'cairn doctor'", l.files.Ledger)
+			}
+			line.Start, line.Raw = starts[line.Number-1], nil
+			found = append(found, line)
+		}
+	}
+	return found, nil
+}
+
+// HappenedHere reports whether an event took place in this workspace. One that was
+// imported, or recovered by a repair, is known by belonging to no episode.
+func HappenedHere(e ledger.Event) bool { return e.Episode != "" }

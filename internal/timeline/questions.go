@@ -1,0 +1,37 @@
+package timeline
+
+import (
+	"slices"
+	"time"
+
+	"cairn/ledger"
+)
+
+// Question is a question with its answer, if it has one.
+type Question struct {
+	Number   int           `json:"number"`
+	Task     ledger.TaskID `json:"task"`
+	Time     time.Time     `json:"time"`
+	Question string        `json:"question"`
+	Resolved bool          `json:"resolved"`
+	Answer   string        `json:"answer"`
+}
+
+// Questions lists the task's questions that are not rewound, each with its answer.
+func (tl *Timeline) Questions() (list []Question) {
+	for i, line := range tl.Lines {
+		if tl.Rewound[i] {
+			continue
+		}
+		switch b := line.Body.(type) {
+		case *ledger.QuestionOpened:
+			list = append(list, Question{Number: b.Number, Task: tl.Task.ID, Time: line.Time, Question: b.Question})
+		case *ledger.QuestionResolved:
+			// The text tells apart two questions that joined histories gave one number.
+			if at := slices.IndexFunc(list, func(q Question) bool { return q.Number == b.Number && q.Question == b.Question && !q.Resolved }); at >= 0 {
+				list[at].Resolved, list[at].Answer = true, b.Answer
+			}
+		}
+	}
+	return list
+}

@@ -1,0 +1,169 @@
+package timeline
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"cairn/ledger"
+)
+
+// Timeline is every line of one task.
+type Timeline struct {
+	Task  *Task
+	Lines []ledger.Line
+	// Rewound says for each line whether a rewind has taken it out of the timeline.
+	Rewound []bool
+	// Checkpoints are in the ledger's order, and include those that are gone.
+	Checkpoints []*Checkpoint
+	ByID        map[ledger.CheckpointID]*Checkpoint
+	byName      map[string]*Checkpoint
+}
+
+// Checkpoint is a checkpoint together with what later lines say about it.
+type Checkpoint struct {
+	*ledger.Checkpoint
+	// Line is the event that added it, and At that line's place in [Timeline.Lines].
+	Line ledger.Event
+	At   int
+	// Names are the names that it has now, oldest first.
+	Names   []string
+	Rewound bool
+	// Skipped are the paths that later saves, which reused it, could not save.
+	Skipped []string
+	// Dropped says why its files are gone from the store, if they are.
+	Dropped string
+
+	// incidental is set if nobody asked for it. See [Incidental].
+	incidental bool
+	// savedAt is the place of the line by which someone last saved it on purpose.
+	savedAt int
+	// text is the message that the log shows with it, and textAt the place of the line that gave it.
+	text   string
+	textAt int
+}
+
+// Taken returns a time such that any later change to a file came after the checkpoint.
+func (c *Checkpoint) Taken() time.Time {
+	if c.TakenNano == 0 {
+		return c.Line.Time.Add(time.Second) // A line's own time has whole seconds only.
+	}
+	return time.Unix(0, c.TakenNano)
+}
+
+// Base returns the checkpoint as something that a next step can start from.
+func (c *Checkpoint) Base() ledger.Base {
+	base := BaseOf(c.Checkpoint)
+	base.Incidental, base.Rewound = c.incidental, c.Rewound
+	return base
+}
+
+// EventsOf returns the lines without their places in the file.
+func EventsOf(lines []ledger.Line) []ledger.Event {
+	events := make([]ledger.Event, len(lines))
+	for i, line := range lines {
+		events[i] = line.Event
+	}
+	return events
+}
+
+// Timeline reads a task's lines.
+func (l *Ledger) Timeline(task *Task) (*Timeline, error) {
+	lines, err := l.Search(task.Spans, string(task.ID))
+	if err != nil {
+		return nil, err
+	}
+	return New(task, slices.DeleteFunc(lines, func(line ledger.Line) bool { return line.Task() != task.ID })), nil
+}
+
+// Timelines reads those of all tasks, the deleted ones too.
+func (l *Ledger) Timelines() ([]*Timeline, error) {
+	var all []*Timeline
+	for _, task := range l.TasksWithDeleted() {
+		tl, err := l.Timeline(task)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, tl)
+	}
+	return all, nil
+}
+
+// New returns the timeline that a task's lines make. It passes over a checkpoint whose id is malformed.
+func New(task *Task, lines []ledger.Line) *Timeline {
+	tl := &Timeline{
+		Task: task, Lines: lines, Rewound: ledger.Rewound(EventsOf(lines)),
+		ByID: map[ledger.CheckpointID]*Checkpoint{}, byName: map[string]*Checkpoint{},
+	}
+	for i, line := range lines {
+		switch b := line.Body.(type) {
+		case *ledger.Checkpoint:
+			if isID(b.ID) {
+				c := &Checkpoint{Checkpoint: b, Line: line.Event, At: i, Rewound: tl.Rewound[i], incidental: Incidental(b.Cause), savedAt: i, text: b.Message, textAt: i}
+				tl.Checkpoints, tl.ByID[b.ID] = append(tl.Checkpoints, c), c
+				tl.name(c, b.Name)
+			}
+		case *ledger.CheckpointMarked:
+			if c := tl.ByID[b.ID]; c != nil {
+				c.incidental = false
+				tl.name(c, b.Name)
+			}
+		case *ledger.CheckpointResaved:
+			if c := tl.ByID[b.ID]; c != nil && !tl.Rewound[i] {
+				c.savedAt = i
+				// The message reads as the checkpoint's own only if it has none, and no other checkpoint came between.
+				if c.text == "" && c == tl.Checkpoints[len(tl.Checkpoints)-1] {
+					c.text, c.textAt = b.Message, i
+				}
+			}
+		case *ledger.CheckpointSkipped:
+			if c := tl.ByID[b.ID]; c != nil {
+				c.Skipped = append(c.Skipped, SplitPaths(b.Paths)...)
+			}
+		case *ledger.CheckpointsDropped:
+			for _, id := range b.IDs {
+				if c := tl.ByID[id]; c != nil {
+					c.Dropped = b.Reason
+				}
+			}
+		}
+	}
+	return tl
+}
+
+// name moves a name to a checkpoint. A rewound checkpoint takes no name away from one that is still in the timeline.
+func (tl *Timeline) name(c *Checkpoint, name string) {
+	old := tl.byName[name]
+	if name == "" || c.Rewound && old != nil && !old.Rewound {
+		return
+	}
+	if old != nil {
+		old.Names = slices.DeleteFunc(old.Names, func(n string) bool { return n == name })
+	}
+	tl.byName[name], c.Names = c, append(c.Names, name)
+}
+
+func (tl *Timeline) outcome() (outcome ledger.Outcome) {
+	for i, line := range tl.Lines {
+		if b, ok := line.Body.(*ledger.TaskFinished); ok && !tl.Rewound[i] {
+			outcome = b.Outcome
+		}
+	}
+	return outcome
+}
+
+// Retained returns the checkpoints whose files are still in the store.
+func (tl *Timeline) Retained() []*Checkpoint {
+	return slices.DeleteFunc(slices.Clone(tl.Checkpoints), func(c *Checkpoint) bool { return c.Dropped != "" })
+}
+
+// Latest returns the checkpoint that was saved last, or the nth before it. It passes
+// over rewound and incidental checkpoints, and returns nil if too few remain.
+func (tl *Timeline) Latest(n int) *Checkpoint {
+	saved := slices.DeleteFunc(tl.Retained(), func(c *Checkpoint) bool { return c.Rewound || c.incidental })
+	if n >= len(saved) {
+		return nil
+	}
+	slices.SortFunc(saved, func(a, b *Checkpoint) int { return cmp.Compare(b.savedAt, a.savedAt) })
+	return saved[n]
+}

@@ -1,0 +1,71 @@
+package timeline
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"cairn/internal/durable"
+	"cairn/ledger"
+)
+
+// Writer changes a ledger and keeps its index in step. Whoever uses it holds the workspace's lock.
+type Writer struct{ l *Ledger }
+
+// NewWriter returns a writer for an open ledger.
+func NewWriter(l *Ledger) Writer { return Writer{l} }
+
+// Append adds events to the ledger, and returns once they are on disk.
+func (w Writer) Append(events ...ledger.Event) error {
+	l := w.l
+	lines, err := ledger.Append(l.files.Ledger, events...)
+	if err == nil {
+		err = l.reopen()
+	}
+	if err != nil {
+		l.stamp = l.cachedStamp // The index must not be saved for a ledger that it may not match.
+		return fmt.Errorf("cannot add to the ledger: %w", err)
+	}
+	for _, line := range lines {
+		l.apply(line)
+	}
+	return l.updateOutcomes()
+}
+
+// Rewrite replaces the ledger with the lines that keep accepts, followed by the
+// extra events. keep is also given each broken line, with its error.
+func (w Writer) Rewrite(keep func(ledger.Line, error) (bool, error), extra ...ledger.Event) error {
+	var text bytes.Buffer
+	for line, err := range w.l.Lines() {
+		kept, err := keep(line, err)
+		if err != nil {
+			return err
+		}
+		if kept {
+			text.Write(line.Raw)
+			text.WriteByte('\n')
+		}
+	}
+	for _, e := range extra {
+		raw, err := ledger.Encode(e)
+		if err != nil {
+			return err
+		}
+		text.Write(raw)
+	}
+	return w.Replace(text.Bytes())
+}
+
+// Replace puts new text in the ledger's place in one step, so that a crash leaves either the old or the new ledger.
+func (w Writer) Replace(text []byte) error {
+	l := w.l
+	if err := durable.Remove(l.files.Cache); err != nil {
+		return err
+	}
+	l.Close() // Windows cannot replace a file that is open.
+	if err := errors.Join(durable.WriteFile(l.files.Ledger, text, 0o600), l.reopen()); err != nil {
+		l.stamp = l.cachedStamp
+		return err
+	}
+	return l.RebuildIndex()
+}

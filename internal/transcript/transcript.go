@@ -1,0 +1,205 @@
+// Package transcript cuts an agent's conversation file back when its task is rewound,
+// and gives the cut end back when the rewind is undone.
+//
+// Each checkpoint marks how long the file was. The end that a rewind cuts off is kept in the store.
+package transcript
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"unicode/utf8"
+
+	"cairn/internal/agent"
+	"cairn/internal/durable"
+	"cairn/internal/fault"
+	"cairn/internal/store"
+	"cairn/internal/timeline"
+	"cairn/internal/workspace"
+	"cairn/ledger"
+)
+
+// Check returns the resolved path of a file that can be a transcript. It need not exist yet.
+func Check(s *store.Store, path string) (string, error) {
+	path, err := workspace.Resolve(path)
+	if err != nil {
+		return "", err
+	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() || !utf8.ValidString(path) {
+		return "", fault.Usage.Errorf("%q cannot be a transcript; name a regular file, with a UTF-8 path, that is only appended to", path)
+	}
+	if _, inside := s.Workspace().Relative(path); inside {
+		s.Warnf("the transcript is inside the workspace, so every restore rolls it back like any other file unless an ignore rule leaves it out")
+	}
+	return path, nil
+}
+
+// Mark notes the transcript up to its last whole line. It returns nil if it cannot.
+func Mark(t *store.Reader, path string) *ledger.TranscriptMark {
+	if path == "" {
+		return nil
+	}
+	mark, err := markOf(path)
+	if err != nil {
+		t.Warnf("cannot read the transcript (%v), so a rewind to this checkpoint will leave it alone", err)
+		return nil
+	}
+	return &mark
+}
+
+func markOf(path string) (ledger.TranscriptMark, error) {
+	sum := sha256.New()
+	var length int64
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		f, err := os.Open(path)
+		if err != nil {
+			return ledger.TranscriptMark{}, err
+		}
+		defer func() { _ = f.Close() }()
+		if length, err = wholeLines(f, info.Size()); err == nil {
+			_, err = io.CopyN(sum, f, length)
+		}
+		if err != nil {
+			return ledger.TranscriptMark{}, err
+		}
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return ledger.TranscriptMark{}, fmt.Errorf("%s is no regular file", path)
+	}
+	return ledger.TranscriptMark{Length: length, SHA256: hex.EncodeToString(sum.Sum(nil))}, nil
+}
+
+// wholeLines returns the length of a file up to its last newline.
+func wholeLines(f *os.File, size int64) (int64, error) {
+	block := make([]byte, 16<<10)
+	for size > 0 {
+		part := block[:min(size, int64(len(block)))]
+		size -= int64(len(part))
+		if _, err := f.ReadAt(part, size); err != nil {
+			return 0, err
+		}
+		if i := bytes.LastIndexByte(part, '\n'); i >= 0 {
+			return size + int64(i) + 1, nil
+		}
+	}
+	return 0, nil
+}
+
+// CutEnds returns the store's folder with the ends that rewinds have cut off a task's transcript.
+func CutEnds(w workspace.Workspace, task ledger.TaskID) string {
+	return w.Path("transcripts", string(task))
+}
+
+// Rewind cuts the task's transcript back, or returns its tail, and says what it did.
+// Each direction can be repeated after a crash.
+func Rewind(t *store.Tx, r *ledger.Rewind) (notes []string, err error) {
+	info := t.Ledger.Task(r.Task)
+	if info.Transcript == "" {
+		return nil, nil
+	}
+	tl, err := t.Ledger.Timeline(info)
+	if err != nil {
+		return nil, err
+	}
+	kept := filepath.Join(CutEnds(t.Workspace, r.Task), string(r.ID))
+	tail, tailErr := os.ReadFile(kept)
+	if uncut := errors.Is(tailErr, fs.ErrNotExist); tailErr != nil && !uncut {
+		return nil, tailErr
+	} else if uncut && r.Undone {
+		return nil, nil
+	}
+	head, rest, problem := splitTranscript(info.Transcript, tl.ByID[r.Checkpoint])
+	leaveAlone := func(why string) ([]string, error) {
+		if r.Undone {
+			why += "; the part that was cut is in " + kept
+		}
+		t.Warnf("the transcript %s was left alone: %s", info.Transcript, why)
+		return nil, nil
+	}
+	if problem != "" {
+		return leaveAlone(problem)
+	}
+	want, note := rest, "The transcript has its end back."
+	switch {
+	case r.Undone && bytes.HasPrefix(tail, rest):
+		want = tail
+	case r.Undone && !bytes.HasPrefix(rest, tail):
+		want = slices.Concat(tail, rest) // the conversation went on meanwhile
+	case r.Undone:
+	case tailErr == nil && (bytes.HasPrefix(rest, tail) || len(rest) == 0):
+		want, note = bytes.TrimPrefix(rest, tail), "The transcript is cut back again."
+	case tailErr == nil:
+		return leaveAlone("it was rewritten")
+	default:
+		if err := os.MkdirAll(filepath.Dir(kept), 0o700); err != nil {
+			return nil, err
+		}
+		err := errors.Join(durable.WriteFile(kept, rest, 0o600), durable.Sync(t.Workspace.Path("transcripts")), durable.Sync(t.Workspace.Store))
+		if err != nil {
+			return nil, err
+		}
+		want, note = nil, "The transcript is cut back to that checkpoint."
+	}
+	if bytes.Equal(want, rest) {
+		return nil, nil
+	}
+	if err := replaceTail(info.Transcript, head, rest, want); err != nil {
+		return leaveAlone(err.Error()) // the files are in place by now, and the timeline must follow them
+	}
+	if name := agent.Name(info.Conversation.Agent); name.Valid() {
+		if command := name.ResumeCommand(info.Conversation.Key); command != "" {
+			note += " A running agent still remembers the old one: quit it, then run: " + command
+		}
+	}
+	return []string{note}, nil
+}
+
+// splitTranscript reads the transcript and splits it at a checkpoint's mark, or says why it cannot.
+func splitTranscript(path string, at *timeline.Checkpoint) (head, rest []byte, problem string) {
+	if at == nil || at.Transcript == nil {
+		return nil, nil, "that checkpoint does not say how long it was"
+	}
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil, nil, "it is not there"
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, nil, err.Error()
+	}
+	if n := at.Transcript.Length; 0 <= n && n <= int64(len(text)) {
+		if sum := sha256.Sum256(text[:n]); hex.EncodeToString(sum[:]) == at.Transcript.SHA256 {
+			return text[:n], text[n:], ""
+		}
+	}
+	return nil, nil, "it was rewritten since that checkpoint"
+}
+
+// replaceTail changes what follows head. It cuts or appends in place where it
+// can, because the agent may have the file open.
+func replaceTail(path string, head, have, want []byte) (err error) {
+	f, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, f.Close()) }()
+	info, err := f.Stat()
+	switch {
+	case err != nil:
+	case info.Size() != int64(len(head)+len(have)):
+		err = errors.New("it is still being written to; quit the agent first")
+	case len(want) == 0:
+		err = errors.Join(f.Truncate(int64(len(head))), f.Sync())
+	case bytes.HasPrefix(want, have):
+		_, err = f.WriteAt(want[len(have):], info.Size())
+		err = errors.Join(err, f.Sync())
+	default:
+		err = durable.WriteFile(path, slices.Concat(head, want), info.Mode().Perm())
+	}
+	return err
+}

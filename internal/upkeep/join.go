@@ -1,0 +1,130 @@
+package upkeep
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"cairn/internal/durable"
+	"cairn/internal/fault"
+	"cairn/internal/rename"
+	"cairn/internal/store"
+	"cairn/internal/workspace"
+	"cairn/ledger"
+)
+
+// joinInto puts this workspace's history in front of the one that its folder has
+// begun at a new path, and then deletes this store. The caller holds this store's lock.
+//
+// It writes the checkpoints, then the joined ledger in one rename, then the other
+// files. Nothing is deleted before that, and after a crash it can be run again.
+func joinInto(old *store.Tx, target *store.Store) error {
+	if err := cmp.Or(old.Repo.Recover(), old.OpenLedger()); err != nil {
+		return err
+	}
+	err := target.Update(old.Ctx, store.UseGit, func(t *store.Tx) error {
+		if err := prependHistory(t, old); err != nil {
+			return err
+		}
+		if err := adoptFiles(old.Workspace, t.Workspace); err != nil {
+			return err
+		}
+		// As after any move, work goes on in the task that was active before it.
+		if active := old.Ledger.Active; active != "" && active != t.Ledger.Active {
+			return t.Append(&ledger.TaskSwitched{OfTask: ledger.OfTask{Task: active}})
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	old.Ledger.Close() // Windows cannot delete a file that is open.
+	old.Repo.Close()
+	old.Ledger = nil // Its index must not be saved into the deleted store.
+	return deleteStore(old.Workspace)
+}
+
+// prependHistory copies another store's checkpoints, and puts its ledger's lines before this one's.
+func prependHistory(t *store.Tx, old *store.Tx) error {
+	earlier, err := old.Ledger.Text()
+	if err != nil {
+		return err
+	}
+	later, err := t.Ledger.Text()
+	if err != nil || len(earlier) > 0 && bytes.HasPrefix(later, earlier) { // an interrupted attempt got this far
+		return err
+	}
+	for _, info := range old.Ledger.TasksWithDeleted() {
+		if t.Ledger.Task(info.ID) != nil {
+			return fault.Refused.Errorf("task %s is in both histories. Nothing was changed; run 'cairn task delete %[1]s' and 'cairn gc' in %s first", info.ID, t.Workspace.Root)
+		}
+	}
+	if err := copyCheckpoints(t, old); err != nil {
+		return err
+	}
+	return t.Writer().Replace(append(earlier, later...))
+}
+
+func copyCheckpoints(t *store.Tx, old *store.Tx) error {
+	refs, err := old.Repo.Refs(t.Ctx)
+	if err != nil {
+		return err
+	}
+	timelines, err := old.Ledger.Timelines()
+	if err != nil {
+		return err
+	}
+	for _, tl := range timelines {
+		if !tl.Task.Deleted { // A checkpoint that has lost its ref must not be left behind.
+			refs = append(refs, missingRefs(refs, tl.Retained())...)
+		}
+	}
+	if len(refs) == 0 {
+		return nil
+	}
+	reader, writer := io.Pipe()
+	exported := make(chan error, 1)
+	go func() {
+		err := old.Repo.Export(t.Ctx, writer, refs, []byte("joined\n"))
+		_ = writer.CloseWithError(err)
+		exported <- err
+	}()
+	bundle, err := t.Repo.OpenBundle(t.Ctx, reader)
+	_ = reader.Close()
+	if err == nil {
+		defer bundle.Close()
+	}
+	if err := errors.Join(<-exported, err); err != nil {
+		return err
+	}
+	return bundle.Accept(t.Ctx, refs)
+}
+
+// adoptFiles moves a store's settings and what it has set aside into another
+// store. Where both have a file of one name, the other store keeps its own.
+func adoptFiles(from, to workspace.Workspace) error {
+	adopt := func(path string, e fs.DirEntry, err error) error {
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		target := to.Store + path[len(from.Store):]
+		if e.IsDir() {
+			err = os.MkdirAll(target, 0o700)
+		} else if err = rename.NoReplace(path, target); errors.Is(err, fs.ErrExist) {
+			return nil
+		}
+		return errors.Join(err, durable.Sync(filepath.Dir(target)))
+	}
+	for _, path := range []string{string(from.Settings()), store.OwnIncludes(from), from.Path("transcripts"), from.Path("damaged"), from.Ledger() + ".torn"} {
+		if err := filepath.WalkDir(path, adopt); err != nil {
+			return err
+		}
+	}
+	return nil
+}
