@@ -76,7 +76,8 @@ func ownLines(path string) ([]string, error) {
 		var line string
 		line, text = cutLine(text)
 		// Joining two files leaves the second one's byte-order mark at the start of a line.
-		if line = strings.TrimPrefix(line, byteOrderMark); strings.TrimSpace(line) == "" {
+		line = strings.TrimPrefix(line, byteOrderMark)
+		if strings.TrimSpace(line) == "" {
 			line = ""
 		}
 		lines = append(lines, line)

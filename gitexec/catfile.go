@@ -50,7 +50,8 @@ func (b *boundedBuffer) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// Copy streams an object to w. Damage shows only after the bytes are written.
+// Copy streams an object to w. If the object is damaged, that is found only after its
+// bytes have been written.
 func (o *Objects) Copy(w io.Writer, t Type, id ID) error {
 	if err := o.request(id); err != nil {
 		return o.s.broken(err)

@@ -16,7 +16,7 @@ type Match struct {
 // Ignored reports whether the rule leaves the path out.
 func (m Match) Ignored() bool { return m.Pattern != "" && !strings.HasPrefix(m.Pattern, "!") }
 
-// Ignores is a running "git check-ignore". It serves one caller at a time.
+// Ignores is a running "git check-ignore". It must be used by one goroutine at a time.
 type Ignores struct{ s *session }
 
 // CheckIgnore starts a matcher for the work tree's ignore rules. The caller closes it.

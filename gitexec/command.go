@@ -143,7 +143,8 @@ func (s *session) kill() {
 	}
 }
 
-// broken ends a session whose stream failed. git's message says more than a closed pipe does.
+// broken ends a session after reading from or writing to git has failed. It returns git's
+// own error if there is one, because that says more than a closed pipe does.
 func (s *session) broken(cause error) error {
 	if err := s.end(); err != nil {
 		return err

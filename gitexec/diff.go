@@ -75,7 +75,8 @@ func parseDiff(out []byte) ([]FileDiff, error) {
 			return nil, malformed
 		}
 		f := FileDiff{Status: status[0], Path: fields[1]}
-		if fields = fields[2:]; f.Status == 'R' {
+		fields = fields[2:]
+		if f.Status == 'R' {
 			f.OldPath, f.Path, fields = f.Path, fields[0], fields[1:]
 		}
 		files = append(files, f)
@@ -89,7 +90,8 @@ func parseDiff(out []byte) ([]FileDiff, error) {
 			return nil, malformed
 		}
 		counts := strings.SplitN(fields[0], "\t", 3)
-		if fields = fields[width:]; len(counts) != 3 {
+		fields = fields[width:]
+		if len(counts) != 3 {
 			return nil, malformed
 		}
 		f.Binary = counts[0] == "-"

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// Import is a running "git fast-import". What it is given lands in one synced
-// pack when Close succeeds, and the refs after it.
+// Import is a running "git fast-import". When Close succeeds, git has written all objects
+// into one synced pack, and has then set the refs.
 type Import struct{ s *session }
 
 // FastImport starts an import. The caller ends it with Close or Abort.

@@ -72,7 +72,8 @@ type base85Lines struct {
 func (b *base85Lines) Write(p []byte) (int, error) {
 	for rest := p; len(rest) > 0; {
 		n := copy(b.line[b.n:], rest)
-		if b.n, rest = b.n+n, rest[n:]; b.n == len(b.line) {
+		b.n, rest = b.n+n, rest[n:]
+		if b.n == len(b.line) {
 			if err := b.flush(); err != nil {
 				return 0, err
 			}

@@ -7,8 +7,9 @@ import (
 	"os"
 )
 
-// SoundLooseObject reports whether the file at path holds the object id. git
-// cannot be asked: it reads a packed copy instead, or stops at the first damage.
+// SoundLooseObject reports whether the file at path is an undamaged loose object with this
+// id. git cannot be asked this, because it reads a packed copy if there is one, and stops
+// at the first damage.
 func SoundLooseObject(path string, id ID) bool {
 	f, err := os.Open(path)
 	if err != nil {

@@ -10,8 +10,9 @@ import (
 	"strings"
 )
 
-// Project is a repository of the user's, which git finds from a folder. It is
-// only read: no file in it changes, not even in its time, and nothing is fetched.
+// Project is one of the user's own repositories, which git finds from the folder Dir. It
+// is only read: nothing is fetched, and neither the content nor the timestamp of any file
+// in it changes.
 type Project struct {
 	Git Git
 	Dir string

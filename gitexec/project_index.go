@@ -11,9 +11,9 @@ import (
 	"strings"
 )
 
-// LsFiles lists the tracked paths below p.Dir, relative to it and in byte order.
-// It may omit the files of a folder that a sparse checkout keeps off the disk.
-// With an error, it returns the paths that it found before.
+// LsFiles lists the tracked paths below p.Dir, relative to it and in byte order. It may
+// omit the files of a folder that a sparse checkout keeps off the disk. If it fails, it
+// also returns the paths that it had found by then.
 func (p Project) LsFiles(ctx context.Context) ([]string, error) {
 	// Most projects have a plain .git folder, and then one run of git is enough.
 	// The ceiling keeps git from going on to another repository if that folder is broken.
@@ -54,7 +54,8 @@ func readIndex(dir string) (indexFile, error) {
 		return index, &fs.PathError{Op: "read", Path: path, Err: errors.New("not a regular file")}
 	}
 	var err error
-	if index.data, err = os.ReadFile(path); err != nil {
+	index.data, err = os.ReadFile(path)
+	if err != nil {
 		return index, err
 	}
 	entries, err := os.ReadDir(dir)
@@ -161,8 +162,8 @@ func (r *projectReader) onDisk(dir, folder string) bool {
 	return err == nil
 }
 
-// listAsAdded lists a sparse index on git 2.34, whose ls-files always expands it.
-// Its status does not, and names every file as added since the reader has no commit.
+// listAsAdded lists a sparse index on git 2.34, whose ls-files always expands it. "git
+// status" does not, and because the reader has no commit, it lists every file as added.
 func (r *projectReader) listAsAdded(ctx context.Context) ([]string, error) {
 	files, err := listIn(ctx, r.withObjects(), keepSparse(),
 		"status", "--porcelain", "-z", "--untracked-files=no", "--no-renames", "--ignore-submodules=dirty")

@@ -9,9 +9,9 @@ import (
 	"strings"
 )
 
-// projectReader is a throwaway repository from which git reads a project's history or
-// index. It has none of the project's settings, so git knows of no remote to
-// fetch a missing object from, and whatever git writes lands in the throwaway.
+// projectReader is a scratch repository from which git reads a project's history or index.
+// It has none of the project's settings, so git knows of no remote to fetch a missing
+// object from. Whatever git writes goes to the scratch repository.
 type projectReader struct {
 	// repo has an empty work tree, and no access to the project's objects.
 	repo Repo

@@ -16,7 +16,8 @@ type Repo struct {
 	Git Git
 	// Dir is the repository, and WorkTree its files, for the commands that use them.
 	Dir, WorkTree string
-	// Alternates are object folders to read from too. They are recorded nowhere.
+	// Alternates are further object folders to read from. They are passed to each run of
+	// git, and never written into the repository.
 	Alternates []string
 }
 
@@ -64,7 +65,8 @@ func (r Repo) Init(ctx context.Context) error {
 	return r.writeAttributes()
 }
 
-// InitThrowaway is Init for a repository that lives for one operation. It starts no process.
+// InitThrowaway is Init for a scratch repository, which lives for one operation. It starts
+// no process.
 func (r Repo) InitThrowaway() error {
 	return errors.Join(
 		os.MkdirAll(filepath.Join(r.Dir, "objects", "pack"), 0o700),

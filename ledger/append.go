@@ -45,7 +45,7 @@ func Append(path string, events ...Event) (lines []Line, err error) {
 	return lines, err
 }
 
-// mendTail makes the file end with a whole line, and returns its size.
+// mendTail makes the file end with a whole line, and returns the file's new size.
 func mendTail(f *os.File) (int64, error) {
 	info, err := f.Stat()
 	if err != nil {

@@ -156,7 +156,8 @@ type HookFailed struct {
 // StoreRepaired notes a repair, which also acknowledges earlier failures.
 type StoreRepaired struct{}
 
-// StorePurged ends a purge. It restates what the purged lines had a say in.
+// StorePurged ends a purge. It repeats the values that the purged lines determined, so
+// that they outlive those lines.
 type StorePurged struct {
 	Active TaskID `json:"active"`
 	// Undo is false if there is nothing to undo.

@@ -55,8 +55,8 @@ type Checkpoint struct {
 	LeftOut string `json:"left_out,omitempty"`
 }
 
-// CheckpointMarked notes a save that an existing checkpoint served. The
-// checkpoint takes the name, if there is one, and counts as saved on purpose.
+// CheckpointMarked says that a save reused an existing checkpoint. That checkpoint gets
+// the name, if one was given, and from now on counts as saved on purpose.
 type CheckpointMarked struct {
 	OfTask
 	ID   CheckpointID `json:"id"`
@@ -71,8 +71,9 @@ type CheckpointResaved struct {
 	Message string       `json:"message,omitempty"`
 }
 
-// CheckpointSkipped notes paths that were skipped when an existing checkpoint
-// served a save. A restore spares them like those that it skipped at first.
+// CheckpointSkipped lists the paths that were skipped by a save that reused an existing
+// checkpoint. A restore of that checkpoint leaves them alone, as it does the paths that
+// were skipped when the checkpoint was taken.
 type CheckpointSkipped struct {
 	OfTask
 	ID CheckpointID `json:"id"`
@@ -149,8 +150,9 @@ type Base struct {
 	ID      CheckpointID `json:"checkpoint"`
 	Number  int          `json:"number"`
 	Content string       `json:"content"`
-	// Leftover is the workspace's content after a restore, where that differs from
-	// the checkpoint's only by what is left out. It counts as unchanged too.
+	// Leftover is the workspace's content after a restore, if that differs from the
+	// checkpoint's only in left-out paths. A workspace with this content also counts as
+	// unchanged.
 	Leftover string `json:"leftover,omitempty"`
 	// Incidental marks a checkpoint that nobody asked for, and Rewound one that is out of its timeline.
 	Incidental bool `json:"incidental,omitempty"`

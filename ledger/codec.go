@@ -73,14 +73,16 @@ func parseTime(text string) (time.Time, error) {
 	return at, err
 }
 
-// usable lets a key of an unexpected type pass like an unknown key: other
-// programs write some of ours with other meanings.
+// usable reports whether a line can be used despite this error from decoding it. A value
+// of an unexpected type is ignored like an unknown key, because other programs use some of
+// the same keys with other meanings.
 func usable(err error) bool {
 	var mismatch *json.UnmarshalTypeError
 	return err == nil || errors.As(err, &mismatch)
 }
 
-// UnmarshalJSON never takes an exit status that it cannot read for a success.
+// UnmarshalJSON reads a verification. An exit status that cannot be read counts as a
+// failure, never as a success.
 func (v *Verification) UnmarshalJSON(data []byte) error {
 	var loose struct {
 		Command string      `json:"command"`

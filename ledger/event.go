@@ -1,8 +1,9 @@
-// Package ledger reads and writes the append-only record of a workspace's events.
+// Package ledger reads and writes the append-only log of a workspace's events.
 //
-// A ledger is a JSON Lines file. Each line is an [Event]: a fixed set of leading
-// keys, then the keys of its [Body]. Readers pass over events and keys that they
-// do not know. The caller serialises writers.
+// A ledger is a JSON Lines file. Each line is an [Event]: a fixed set of leading keys,
+// then the keys of its [Body]. Readers ignore events and keys that they do not know, so an
+// older version can read a newer ledger. The caller makes sure that only one process
+// writes at a time.
 package ledger
 
 import (
@@ -55,8 +56,8 @@ type OfTask struct {
 
 func (o *OfTask) task() TaskID { return o.Task }
 
-// Task returns the task that the event belongs to: [NoTask] if it could have had
-// one and did not, and "" for events that never have one.
+// Task returns the task that the event belongs to. It returns [NoTask] for an event that
+// happened outside any task, and "" for a kind of event that never belongs to one.
 func (e Event) Task() TaskID {
 	b, ok := e.Body.(interface{ task() TaskID })
 	switch {

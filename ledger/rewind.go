@@ -54,8 +54,9 @@ func Rewound(events []Event) []bool {
 	return out
 }
 
-// onTimeline separates what was said and done from bookkeeping, which no rewind takes out.
-// What was said about the rewind's own target stays with that checkpoint.
+// onTimeline reports whether a rewind to target takes an event of this kind out of the
+// timeline. It takes out what was said and done, but not bookkeeping, and not the events
+// that describe the target itself.
 func onTimeline(body Body, target CheckpointID) bool {
 	switch b := body.(type) {
 	case *CheckpointResaved:

@@ -9,7 +9,8 @@ import (
 	"cairn/internal/durable"
 )
 
-// openFolders keeps hold of folders, so that they are found again if someone moves them while their .git is renamed.
+// openFolders are folders that are held open, so that they can be found if someone moves
+// them while their .git is renamed.
 type openFolders []*os.File
 
 func openAll(folders []string) (open openFolders) {
@@ -21,7 +22,8 @@ func openAll(folders []string) (open openFolders) {
 	return open
 }
 
-// addMovesTo lists in the journal the new place of each folder that has moved, and lets go of them all.
+// addMovesTo adds to the journal the new path of each folder that has moved, and closes
+// all the folders.
 func (open openFolders) addMovesTo(journal string) error {
 	var moved []string
 	for _, f := range open {

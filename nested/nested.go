@@ -1,10 +1,9 @@
-// Package nested sets the .git of nested repositories aside for the length of
-// an operation, and puts it back whatever happens.
+// Package nested renames the .git of nested repositories to .git_disabled for the length
+// of an operation, and renames it back even if the process is killed.
 //
-// The order of writes is: the stand-in repository, the journal, the guardian
-// process, then for each repository a placeholder that swaps places with .git.
-// [Recover] undoes any prefix of that, and can be repeated. The caller holds the
-// workspace's lock.
+// It writes the stand-in repository, then the journal, then starts the guardian process.
+// Only then does it exchange each .git for a placeholder. [Recover] undoes as much of this
+// as has happened, and is safe to repeat. The caller holds the workspace's lock.
 package nested
 
 import (
@@ -24,20 +23,20 @@ import (
 	"cairn/internal/rename"
 )
 
-// Disabled is the name that a .git has while it is set aside.
+// Disabled is the name that a .git has while it is renamed.
 const Disabled = ".git_disabled"
 
-// Hider sets repositories aside.
+// Hider renames the .git of nested repositories.
 type Hider struct {
-	// Journal is the file that lists what is set aside. The stand-in repository,
-	// to which each placeholder leads, is kept in the same folder.
+	// Journal is the file that lists the renamed repositories. The stand-in repository, to
+	// which each placeholder leads, is kept in the same folder.
 	Journal string
-	// Guardian returns a process that waits for its standard input. If that ends
-	// without a byte, this process has died, and the guardian takes the lock and
-	// calls [Recover].
+	// Guardian returns a process that waits on its standard input. If that input ends
+	// without a byte, this process has died, and the guardian must take the lock and call
+	// [Recover].
 	Guardian func() (*exec.Cmd, error)
-	// Workspace, if set, is the folder that holds the repositories. Nothing is set
-	// aside while another process is running there.
+	// Workspace, if set, is the folder that holds the repositories. Nothing is renamed
+	// while another process is running there.
 	Workspace string
 	// Git is asked whether an enclosing repository tracks files in a nested one.
 	// Without it, a repository for which that is in doubt stays in place.
@@ -46,13 +45,13 @@ type Hider struct {
 	Debug func(message string)
 }
 
-// Hide sets aside the .git in each of the folders, and returns the function that
-// puts them back. It passes over a repository where that is impossible, or could
-// disturb another process. The folders are absolute and have no symlinks.
+// Hide renames the .git in each of the folders, and returns the function that renames them
+// back. It leaves a .git in place if renaming it is impossible or could disturb another
+// process. The folders must be absolute and have no symlinks.
 func (h Hider) Hide(folders []string) (putBack func() error, err error) {
 	nothingToPutBack := func() error { return nil }
 	around := newSurroundings(h.Git)
-	chosen := h.without(folders, around.obstacle)
+	chosen := h.dropAndReport(folders, around.obstacle)
 	if len(chosen) == 0 {
 		return nothingToPutBack, nil
 	}
@@ -75,17 +74,18 @@ func (h Hider) Hide(folders []string) (putBack func() error, err error) {
 		return errors.Join(open.addMovesTo(h.Journal), Recover(h.Journal))
 	})
 	lookout := presence.NewLookout(presence.Site{Repositories: chosen, Workspace: h.Workspace, Enclosing: around.tops()})
-	aside, err := h.swapWhereNobodyWorks(chosen, placeholder, lookout)
-	if err != nil || len(aside) == 0 {
+	renamed, err := h.swapWhereNobodyWorks(chosen, placeholder, lookout)
+	if err != nil || len(renamed) == 0 {
 		return nothingToPutBack, errors.Join(err, putBack())
 	}
-	for _, folder := range aside {
+	for _, folder := range renamed {
 		h.debugf("renamed the .git of %s to %s", folder, Disabled)
 	}
 	return putBack, nil
 }
 
-// prepare frees the journal, makes the stand-in repository, and returns the text of a placeholder.
+// prepare recovers any earlier rename so that the journal can be reused, makes the
+// stand-in repository, and returns the text of a placeholder.
 func (h Hider) prepare() (placeholder string, err error) {
 	if err := Recover(h.Journal); err != nil {
 		return "", fmt.Errorf("the journal is still needed for an earlier rename (%w)", err)
@@ -96,24 +96,25 @@ func (h Hider) prepare() (placeholder string, err error) {
 	return placeholder, nil
 }
 
-// swapWhereNobodyWorks returns the folders whose .git it has set aside. It looks for other
-// processes before the swap, and again after it for any that arrived in between.
-func (h Hider) swapWhereNobodyWorks(folders []string, placeholder string, lookout *presence.Lookout) (aside []string, err error) {
+// swapWhereNobodyWorks renames the .git of each folder in which no other process is at
+// work, and returns those folders. It looks for processes before the swap, and again after
+// it for any that arrived in between.
+func (h Hider) swapWhereNobodyWorks(folders []string, placeholder string, lookout *presence.Lookout) (renamed []string, err error) {
 	lookout.Look()
-	aside = h.without(folders, func(folder string) string { return swap(folder, placeholder, lookout) })
+	renamed = h.dropAndReport(folders, func(folder string) string { return swap(folder, placeholder, lookout) })
 	// The quick look comes first, because a git that has just arrived needs its .git back at once.
 	for _, look := range []func(){lookout.LookAtNewcomers, lookout.Look} {
-		if len(aside) == 0 {
+		if len(renamed) == 0 {
 			break
 		}
 		look()
-		busy := slices.DeleteFunc(slices.Clone(aside), func(folder string) bool { return lookout.Busy(folder) == "" })
+		busy := slices.DeleteFunc(slices.Clone(renamed), func(folder string) bool { return lookout.Busy(folder) == "" })
 		if err := putAllBack(busy); err != nil {
 			return nil, err
 		}
-		aside = h.without(aside, lookout.Busy)
+		renamed = h.dropAndReport(renamed, lookout.Busy)
 	}
-	return aside, nil
+	return renamed, nil
 }
 
 // swap exchanges the folder's .git for a placeholder, or says why it has not.
@@ -121,7 +122,8 @@ func (h Hider) swapWhereNobodyWorks(folders []string, placeholder string, lookou
 // Without an atomic exchange it gives up. Two renames would leave the folder
 // without a .git for a moment, and the parent's git would see a plain folder.
 func swap(folder, placeholder string, lookout *presence.Lookout) (obstacle string) {
-	if obstacle = lookout.Busy(folder); obstacle != "" {
+	obstacle = lookout.Busy(folder)
+	if obstacle != "" {
 		return obstacle
 	}
 	git, disabled := filepath.Join(folder, ".git"), filepath.Join(folder, Disabled)
@@ -130,7 +132,8 @@ func swap(folder, placeholder string, lookout *presence.Lookout) (obstacle strin
 	}
 	// Nothing slow may come between this look and the exchange.
 	lookout.LookAtNewcomers()
-	if obstacle = lookout.Busy(folder); obstacle == "" {
+	obstacle = lookout.Busy(folder)
+	if obstacle == "" {
 		err := rename.Exchange(git, disabled)
 		if err == nil {
 			return ""
@@ -154,14 +157,15 @@ func (h Hider) startGuardian() (dismiss func(), err error) {
 		return nil, err
 	}
 	return func() {
-		_, _ = io.WriteString(stdin, "\n") // A guardian that is gone needs no word.
+		_, _ = io.WriteString(stdin, "\n") // This fails only if the guardian has ended already.
 		_ = stdin.Close()
 		go func() { _ = cmd.Wait() }()
 	}, nil
 }
 
-// without returns the folders for which obstacle gives no reason, and reports the others as left in place.
-func (h Hider) without(folders []string, obstacle func(folder string) string) (rest []string) {
+// dropAndReport returns the folders for which obstacle returns "". It tells h.Debug why
+// each of the others stays in place.
+func (h Hider) dropAndReport(folders []string, obstacle func(folder string) string) (rest []string) {
 	for _, folder := range folders {
 		if reason := obstacle(folder); reason != "" {
 			h.leaveInPlace(reason, folder)

@@ -12,7 +12,8 @@ import (
 	"cairn/internal/presence"
 )
 
-// obstacle says why the folder's .git must stay in place whoever is at work, or returns "".
+// obstacle says why the folder's .git must stay in place even if no process is at work
+// there, or returns "".
 func (s *surroundings) obstacle(folder string) string {
 	if !presence.Supported {
 		return "cairn cannot see other processes on this system"

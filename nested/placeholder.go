@@ -101,7 +101,8 @@ func readGitfile(path string) (text string, ok bool) {
 	return string(data), err == nil
 }
 
-// hasRepository and lacksRepository are both false where the answer cannot be had, as on a disk that fails.
+// hasRepository reports whether the name certainly leads to a repository. It and
+// lacksRepository are both false if that cannot be found out, as on a failing disk.
 func hasRepository(folder, name string) bool { return findHead(folder, name) == nil }
 
 func lacksRepository(folder, name string) bool {

@@ -15,7 +15,7 @@ import (
 	"cairn/internal/rename"
 )
 
-// Aside reports whether the folder's .git is set aside behind a placeholder.
+// Aside reports whether the folder's .git is renamed, with a placeholder in its place.
 func Aside(folder string) bool {
 	_, err := os.Lstat(filepath.Join(folder, Disabled))
 	return err == nil && isPlaceholder(folder, ".git")
@@ -36,8 +36,9 @@ func Recover(journal string) error {
 	return durable.Remove(journal)
 }
 
-// PutBack undoes whatever part of a rename happened in the folder. It deletes nothing
-// but a placeholder or a second gitfile for one repository: two real repositories both stay.
+// PutBack undoes whatever part of a rename happened in the folder. It deletes only a
+// placeholder, or one of two gitfiles that lead to the same repository. If both names hold
+// a real repository, both stay.
 func PutBack(folder string) error { return putAllBack([]string{folder}) }
 
 // putAllBack returns once the renames are on disk, because only then may the journal go.

@@ -1,40 +1,44 @@
 package shadow
 
-import "cairn/internal/scan"
+import (
+	"cairn/internal/scan"
+	"cairn/internal/snapshot"
+)
 
-// checkAccess refuses edits that the system would not allow, and notes the
-// read-only folders that their owner can open.
+// checkAccess refuses edits that the system would not allow. It adds to p.locked each
+// read-only folder that the user owns, since the restore can make that writable for a
+// moment.
 func (p *Plan) checkAccess() error {
 	p.locked = map[string]scan.Mode{}
 	checked := map[string]bool{}
 	for _, e := range p.edits {
-		parent := scan.Parent(e.path)
+		parent := scan.Parent(e.Path)
 		reason := p.obstacleAt(e)
-		if reason == "" && !e.onlyBits() && !checked[parent] {
+		if reason == "" && !e.OnlyBits() && !checked[parent] {
 			checked[parent], reason = true, p.obstacleIn(parent)
 		}
 		if reason != "" {
-			return &RefusedError{Path: e.path, Reason: reason}
+			return &RefusedError{Path: e.Path, Reason: reason}
 		}
 	}
 	return nil
 }
 
 // obstacleAt says why the edit cannot be made to what is at its path, or returns "".
-func (p *Plan) obstacleAt(e edit) string {
-	if e.from.absent() {
+func (p *Plan) obstacleAt(e snapshot.Edit) string {
+	if e.From.Absent() {
 		return ""
 	}
 	const sticky = 0o1000
-	r, parent := p.State.repo, scan.Parent(e.path)
-	path := r.inWorkspace(e.path)
+	r, parent := p.State.repo, scan.Parent(e.Path)
+	path := r.inWorkspace(e.Path)
 	switch {
-	case e.onlyBits() && !actsAsOwner(path):
+	case e.OnlyBits() && !actsAsOwner(path):
 		return "belongs to another user, so its permissions cannot be restored"
-	case !e.onlyBits() && p.State.root.Find(parent).Stat.Mode&sticky != 0 && !actsAsOwner(path) && !actsAsOwner(r.inWorkspace(parent)):
+	case !e.OnlyBits() && p.State.root.Find(parent).Stat.Mode&sticky != 0 && !actsAsOwner(path) && !actsAsOwner(r.inWorkspace(parent)):
 		return "belongs to another user, and its folder lets only a file's owner replace or delete it"
 	}
-	return fixedInPlace(path, e.onlyBits())
+	return fixedInPlace(path, e.OnlyBits())
 }
 
 // obstacleIn says why nothing can be made or removed in a folder, or returns "".

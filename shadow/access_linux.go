@@ -2,8 +2,9 @@ package shadow
 
 import "golang.org/x/sys/unix"
 
-// fixedInPlace says why not even root can move or remove a path, or returns "".
-// A mount point can still be written in, so with asFolder that is no obstacle.
+// fixedInPlace says why not even root can move or remove a path, or returns "". With
+// asFolder, the caller only wants to write inside the path or change its bits, which a
+// mount point allows.
 func fixedInPlace(path string, asFolder bool) string {
 	var st unix.Statx_t
 	switch err := unix.Statx(unix.AT_FDCWD, path, unix.AT_SYMLINK_NOFOLLOW, 0, &st); {

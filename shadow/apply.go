@@ -12,19 +12,9 @@ import (
 	"cairn/excludes"
 	"cairn/gitexec"
 	"cairn/internal/scan"
+	"cairn/internal/snapshot"
 	"cairn/internal/swap"
 )
-
-// onlyBits reports whether a chmod makes the edit. On a hard link it would reach other paths too.
-func (e edit) onlyBits() bool {
-	return e.from.sameBytes(e.to) && (e.from.stat == nil || !e.from.stat.Mode.HardLinked())
-}
-
-// writes reports whether the edit writes a file or link.
-func (e edit) writes() bool { return e.to.isLeaf() && !e.onlyBits() }
-
-// destroys reports whether the edit overwrites or deletes a file or link.
-func (e edit) destroys() bool { return e.from.isLeaf() && !e.onlyBits() }
 
 // Outcome is the workspace after a plan.
 type Outcome struct {
@@ -33,22 +23,24 @@ type Outcome struct {
 	Complete bool
 }
 
-// Apply changes the workspace. It first proves that all it would destroy is in
-// the store, byte for byte, then calls begin, and only then touches a file.
-// From there on it no longer heeds ctx, and a failure leaves work that a new
-// plan can finish. What another program writes meanwhile stays in the workspace,
-// and its path is added to p.NotRestored.
+// Apply changes the workspace. It first checks that the store holds, byte for byte,
+// everything that it will overwrite or delete. It then calls begin, and only after that
+// does it touch a file.
+//
+// Once begin has returned, cancelling ctx has no effect. If Apply fails after that, a new
+// plan can finish the work. Whatever another program writes meanwhile stays in the
+// workspace, and its path is added to p.NotRestored.
 func (p *Plan) Apply(ctx context.Context, begin func() error) (Outcome, error) {
 	r := p.State.repo
-	if p.State.root != p.scanned { // the save found newer content than the scan did
-		if err := p.changed(func(_ int, e edit) bool { return !p.State.at(e.path).same(e.from) }); err != nil {
+	if p.State.root != p.scanned { // The safety checkpoint found newer content than the scan did.
+		if err := p.errorIfChanged(func(_ int, e snapshot.Edit) bool { return !p.State.at(e.Path).Same(e.From) }); err != nil {
 			return Outcome{}, err
 		}
 	}
-	if err := p.verify(ctx, func(e edit) (gitexec.ID, bool) { return e.from.id, e.destroys() }); err != nil {
+	if err := p.verify(ctx, func(e snapshot.Edit) (gitexec.ID, bool) { return e.From.ID, e.Destroys() }); err != nil {
 		return Outcome{}, err
 	}
-	if err := p.verify(ctx, func(e edit) (gitexec.ID, bool) { return e.to.id, e.writes() && p.moved[e.to.id] }); err != nil {
+	if err := p.verify(ctx, func(e snapshot.Edit) (gitexec.ID, bool) { return e.To.ID, e.Writes() && p.moved[e.To.ID] }); err != nil {
 		return Outcome{}, err
 	}
 	steps, places := p.steps()
@@ -56,7 +48,7 @@ func (p *Plan) Apply(ctx context.Context, begin func() error) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	defer reset.scratch.remove()
+	defer reset.scratch.Remove()
 	root, err := os.OpenRoot(r.cfg.Workspace)
 	if err != nil {
 		return Outcome{}, err
@@ -64,11 +56,11 @@ func (p *Plan) Apply(ctx context.Context, begin func() error) (Outcome, error) {
 	defer func() { _ = root.Close() }()
 	held, begun := p.State.holds, false
 	var spared []swap.Spared
-	err = r.aside(p.State.root, p.edits, func() (err error) {
+	err = r.withRepositoriesRenamed(p.State.root, p.edits, func() (err error) {
 		if err := p.checkUnchanged(); err != nil {
 			return err
 		}
-		if err := errors.Join(context.Cause(ctx), r.recoverSwap(), p.holdUncovered(&held)); err != nil {
+		if err := errors.Join(context.Cause(ctx), r.recoverSwap(), p.holdLeftOutPaths(&held)); err != nil {
 			return err
 		}
 		if err := begin(); err != nil {
@@ -76,13 +68,14 @@ func (p *Plan) Apply(ctx context.Context, begin func() error) (Outcome, error) {
 		}
 		ctx, begun = context.WithoutCancel(ctx), true
 		w := &writer{Plan: p, root: root, places: places, swapped: map[string]bool{}}
-		if w.swap, err = swap.Begin(r.inStore(swapFolder), r.cfg.Workspace, steps); err == nil {
+		w.swap, err = swap.Begin(r.inStore(swapFolder), r.cfg.Workspace, steps)
+		if err == nil {
 			spared, err = w.write(ctx, reset)
 		}
 		return err
 	})
 	if begun {
-		// Not before every .git is back: that needs its folder writable.
+		// This must wait until every .git is renamed back, which needs its folder to be writable.
 		err = errors.Join(err, p.setBits(root))
 	}
 	if err != nil {
@@ -92,7 +85,8 @@ func (p *Plan) Apply(ctx context.Context, begin func() error) (Outcome, error) {
 	return p.conclude(ctx, held, spared)
 }
 
-// recoverSwap gives back what other programs wrote during a restore that was killed.
+// recoverSwap returns to the workspace what other programs wrote during a restore that was
+// killed.
 func (r *Repo) recoverSwap() error {
 	spared, err := swap.Recover(r.inStore(swapFolder), r.cfg.Workspace)
 	r.warnSpared(spared)
@@ -114,15 +108,17 @@ func reasonForSpared(s swap.Spared) string {
 	return fmt.Sprintf("another program changed it during the restore; one version of it is now %q", s.CopyAt)
 }
 
-// checkUnchanged reads what is about to be destroyed, so that no cache has the last word on it.
+// checkUnchanged fails with [ErrChanged] if an edited path is no longer as the plan found
+// it. It reads every file that is about to be overwritten or deleted, because a mistake in
+// the stat cache must never cost data.
 func (p *Plan) checkUnchanged() error {
 	r := p.State.repo
 	going := map[uint64]bool{}
 	for _, e := range p.edits {
-		if e.from.isFolder() && !e.to.isFolder() {
-			going[e.from.folder.Stat.Inode] = true
-		} else if e.from.isLeaf() && !e.to.isLeaf() {
-			going[e.from.stat.Inode] = true
+		if e.From.IsFolder() && !e.To.IsFolder() {
+			going[e.From.Folder.Stat.Inode] = true
+		} else if e.From.IsLeaf() && !e.To.IsLeaf() {
+			going[e.From.Stat.Inode] = true
 		}
 	}
 	if slices.ContainsFunc(p.databases, p.isOpen) {
@@ -131,26 +127,28 @@ func (p *Plan) checkUnchanged() error {
 	changed := make([]bool, len(p.edits))
 	scan.Parallel(len(p.edits), func(i int) {
 		e := p.edits[i]
-		now, err := scan.Lstat(r.inWorkspace(e.path))
+		now, err := scan.Lstat(r.inWorkspace(e.Path))
 		switch {
-		case e.from.absent():
-			// What is there is fine if it is on its way out: under another spelling
-			// of the name, or behind a link that a folder replaces.
-			changed[i] = err == nil && !going[now.Inode] && p.State.root.Find(e.path) == nil && p.State.root.Find(scan.Parent(e.path)) != nil
-		case err != nil || now.Mode.Type() != e.from.mode.Type():
+		case e.From.Absent():
+			// Something may be found at a new path if the plan removes it anyway. It may have
+			// another spelling of the name, or lie behind a link that a folder replaces.
+			changed[i] = err == nil && !going[now.Inode] && p.State.root.Find(e.Path) == nil && p.State.root.Find(scan.Parent(e.Path)) != nil
+		case err != nil || now.Mode.Type() != e.From.Mode.Type():
 			changed[i] = true
-		case e.destroys():
-			changed[i] = scan.Read(r.inWorkspace(e.path), scan.Entry{Stat: now}, 0, nil).ID != e.from.id
+		case e.Destroys():
+			changed[i] = scan.Read(r.inWorkspace(e.Path), scan.Entry{Stat: now}, 0, nil).ID != e.From.ID
 		}
 	})
-	return p.changed(func(i int, _ edit) bool { return changed[i] })
+	return p.errorIfChanged(func(i int, _ snapshot.Edit) bool { return changed[i] })
 }
 
-func (p *Plan) changed(test func(i int, e edit) bool) error {
+// errorIfChanged returns a [*ChangedError] with the edits for which test is true, or nil
+// if there are none.
+func (p *Plan) errorIfChanged(test func(i int, e snapshot.Edit) bool) error {
 	var paths []string
 	for i, e := range p.edits {
 		if test(i, e) {
-			paths = append(paths, e.path)
+			paths = append(paths, e.Path)
 		}
 	}
 	if paths == nil {
@@ -159,22 +157,24 @@ func (p *Plan) changed(test func(i int, e edit) bool) error {
 	return &ChangedError{Paths: paths}
 }
 
-// holdUncovered holds every left-out path before a rule changes, since a crash
-// may keep the restore from finding out which ones it uncovered.
-func (p *Plan) holdUncovered(held *holds) error {
-	if len(held.rules) == 0 && !slices.ContainsFunc(p.edits, func(e edit) bool { return editsRules(e) || e.path == excludes.File }) {
+// holdLeftOutPaths puts a hold on every left-out path if the plan edits an ignore file, or
+// if there are holds already. Only some of these paths will be uncovered, but a crash
+// could stop the restore before it knows which. [Plan.conclude] releases the others.
+func (p *Plan) holdLeftOutPaths(held *holds) error {
+	if len(held.rules) == 0 && !slices.ContainsFunc(p.edits, func(e snapshot.Edit) bool { return editsRules(e) || e.Path == excludes.File }) {
 		return nil
 	}
 	*held = p.State.holdsFor(func(string) string { return anyRules }, scan.Ignored, scan.Held)
 	return held.flush(p.State.repo)
 }
 
-// conclude looks at what was touched, and names what is not as planned.
+// conclude scans the touched folders again, brings the holds up to date, and adds to
+// p.NotRestored whatever is not as planned.
 func (p *Plan) conclude(ctx context.Context, held holds, spared []swap.Spared) (Outcome, error) {
 	r := p.State.repo
 	dirty := map[string]bool{}
 	for _, e := range p.edits {
-		dirty[scan.Parent(e.path)], dirty[e.path] = true, true
+		dirty[scan.Parent(e.Path)], dirty[e.Path] = true, true
 	}
 	reasons := map[string]string{}
 	for _, s := range spared {
@@ -194,43 +194,45 @@ func (p *Plan) conclude(ctx context.Context, held holds, spared []swap.Spared) (
 	if err := after.holds.flush(r); err != nil {
 		return Outcome{}, err
 	}
-	if after.root.Tree == p.target.tree {
+	if after.root.Tree == p.target.Top().ID {
 		after.remember(after.stored.packs)
 		out.Complete = true
 		return out, nil
 	}
-	rest, err := compare(after, p.target)
-	unsaved := setOf(slices.Collect(maps.Keys(after.unsaved())))
-	out.Complete = err == nil && !slices.ContainsFunc(rest, func(e edit) bool { return e.from.isLeaf() || e.to.isLeaf() && !covers(unsaved, e.path) })
+	rest, err := snapshot.Compare(after.view(), p.target)
+	unsaved := scan.SetOf(slices.Collect(maps.Keys(after.unsaved())))
+	out.Complete = err == nil && !slices.ContainsFunc(rest, func(e snapshot.Edit) bool { return e.From.IsLeaf() || e.To.IsLeaf() && !scan.Covers(unsaved, e.Path) })
 	return out, nil
 }
 
-// nameWhatDiffers adds to p.NotRestored each path that is not as planned, but no folder that only stays because of such a path.
+// nameWhatDiffers adds to p.NotRestored each path that is not as planned. It omits a
+// folder that could not be deleted only because it holds such a path.
 func (p *Plan) nameWhatDiffers(after *State, reasons map[string]string) {
 	var differing []Skipped
 	holdsNamed := map[string]bool{}
 	for _, e := range slices.Backward(p.edits) {
-		reason := reasons[e.path]
+		reason := reasons[e.Path]
 		if reason == "" && p.achieved(after, e) {
 			continue
 		}
-		if !holdsNamed[e.path] || !e.to.absent() {
-			differing = append(differing, Skipped{Path: e.path, Reason: cmp.Or(reason, reasonChanged)})
+		if !holdsNamed[e.Path] || !e.To.Absent() {
+			differing = append(differing, Skipped{Path: e.Path, Reason: cmp.Or(reason, reasonChanged)})
 		}
-		holdsNamed[scan.Parent(e.path)] = true
+		holdsNamed[scan.Parent(e.Path)] = true
 	}
 	slices.Reverse(differing)
 	p.NotRestored = append(p.NotRestored, differing...)
 }
 
-func (p *Plan) achieved(after *State, e edit) bool {
-	n := after.at(e.path)
-	if !n.absent() || e.to.absent() {
+// achieved reports whether the workspace now has what the edit was to put there.
+func (p *Plan) achieved(after *State, e snapshot.Edit) bool {
+	n := after.at(e.Path)
+	if !n.Absent() || e.To.Absent() {
 		// Some file systems keep no permission bits, so those are not insisted on.
-		return n.sameBytes(e.to)
+		return n.SameBytes(e.To)
 	}
 	// The restored rules leave the path out, so the scan did not read it.
-	path := after.repo.inWorkspace(e.path)
+	path := after.repo.inWorkspace(e.Path)
 	now, err := scan.Lstat(path)
-	return err == nil && now.Mode.Type() == e.to.mode.Type() && (e.to.isFolder() || scan.Read(path, scan.Entry{Stat: now}, 0, nil).ID == e.to.id)
+	return err == nil && now.Mode.Type() == e.To.Mode.Type() && (e.To.IsFolder() || scan.Read(path, scan.Entry{Stat: now}, 0, nil).ID == e.To.ID)
 }

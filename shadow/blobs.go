@@ -13,25 +13,29 @@ import (
 	"cairn/gitexec"
 	"cairn/internal/database"
 	"cairn/internal/scan"
+	"cairn/internal/snapshot"
 )
 
 // Beyond this much work, more processes pay for themselves.
 const (
+	// Above either of these amounts, it is faster to store files through several git
+	// processes.
 	bulkFiles = 200
 	bulkBytes = 4 << 20
 )
 
-// maxRounds bounds how often a save goes back for files that move or change while it stores them.
+// maxRounds limits how often a save tries again for files that move or change while it
+// stores them.
 const maxRounds = 4
 
-// store writes the content that the edits bring into a repository, then lets commit
-// use it in the same import. If files change or move meanwhile, the state follows,
-// and commit is given the edits that plan then returns.
-func (s *State) store(ctx context.Context, into gitexec.Repo, edits []edit, plan func() ([]edit, error), commit func(*gitexec.Import, []edit) error) error {
+// store writes the new content of the edits into a repository, and then calls commit with
+// the same import. If files change or move meanwhile, store updates the state, calls plan
+// for the new edits, and stores those too. commit is given the final edits.
+func (s *State) store(ctx context.Context, into gitexec.Repo, edits []snapshot.Edit, plan func() ([]snapshot.Edit, error), commit func(*gitexec.Import, []snapshot.Edit) error) error {
 	w := &blobWriter{state: s, stored: map[gitexec.ID]bool{}}
 	for _, e := range edits {
-		if e.from.isLeaf() {
-			w.stored[e.from.id] = true // A file that only moved need not be read again.
+		if e.From.IsLeaf() {
+			w.stored[e.From.ID] = true // A file that only moved need not be read again.
 		}
 	}
 	if size := w.queue(edits); len(w.files) > bulkFiles || size > bulkBytes {
@@ -50,7 +54,7 @@ func (s *State) store(ctx context.Context, into gitexec.Repo, edits []edit, plan
 		if len(w.amended) == 0 && len(unsettled) == 0 {
 			break
 		}
-		w.noteStored(edits)
+		w.markStored(edits)
 		if err := s.catchUp(ctx, w.amended, unsettled, round >= maxRounds); err != nil {
 			return err
 		}
@@ -65,9 +69,10 @@ func (s *State) store(ctx context.Context, into gitexec.Repo, edits []edit, plan
 	return im.Close()
 }
 
-// catchUp takes into the state what storing found: files that differ from the scan's,
-// and databases whose files may not belong together. In the last round it looks no
-// further, so that what is still on the move is named as skipped.
+// catchUp updates the state with what was found while storing. amended has the files that
+// differ from the scan's, and unsettled the databases whose files may not belong together.
+// It then looks for files that moved. In the last round it does not, and what is still
+// moving or changing is reported as skipped.
 func (s *State) catchUp(ctx context.Context, amended map[string]scan.Entry, unsettled []string, last bool) error {
 	var reread []string
 	for _, main := range unsettled {
@@ -90,12 +95,12 @@ func (s *State) catchUp(ctx context.Context, amended map[string]scan.Entry, unse
 	return s.follow(ctx, reread)
 }
 
-// blobWriter hands files to any number of imports.
+// blobWriter has a queue of files to store, from which several imports can take at once.
 type blobWriter struct {
 	state *State
 	// stored has content that the repository is known to have.
 	stored map[gitexec.ID]bool
-	files  []*edit
+	files  []*snapshot.Edit
 	next   atomic.Int64
 
 	mu sync.Mutex
@@ -104,47 +109,50 @@ type blobWriter struct {
 }
 
 // queue starts a round with the files whose content is not stored yet, and returns their size.
-func (w *blobWriter) queue(edits []edit) (size int64) {
+func (w *blobWriter) queue(edits []snapshot.Edit) (size int64) {
 	w.files, w.amended = nil, map[string]scan.Entry{}
 	w.next.Store(0)
 	for i := range edits {
-		if e := &edits[i]; e.to.isLeaf() && !w.stored[e.to.id] {
-			w.files, size = append(w.files, e), size+e.to.stat.Size
+		if e := &edits[i]; e.To.IsLeaf() && !w.stored[e.To.ID] {
+			w.files, size = append(w.files, e), size+e.To.Stat.Size
 		}
 	}
 	return size
 }
 
-// noteStored records the content that a round has stored.
-func (w *blobWriter) noteStored(edits []edit) {
+// markStored adds to w.stored the content that the last round has stored.
+func (w *blobWriter) markStored(edits []snapshot.Edit) {
 	for _, e := range edits {
-		if read, amended := w.amended[e.path]; amended && read.State == scan.Saved {
+		if read, amended := w.amended[e.Path]; amended && read.State == scan.Saved {
 			w.stored[read.ID] = true
-		} else if !amended && e.to.isLeaf() {
-			w.stored[e.to.id] = true
+		} else if !amended && e.To.IsLeaf() {
+			w.stored[e.To.ID] = true
 		}
 	}
 }
 
+// drain reads files from the queue into the import until the queue is empty. It adds each
+// file that differs from the scan's to w.amended.
 func (w *blobWriter) drain(ctx context.Context, im *gitexec.Import) {
 	r := w.state.repo
 	progress := r.progress("Storing files")
 	for i := int(w.next.Add(1)) - 1; i < len(w.files) && ctx.Err() == nil; i = int(w.next.Add(1)) - 1 {
 		e := w.files[i]
-		read := scan.Read(r.inWorkspace(e.path), scan.Entry{Name: scan.Base(e.path), Stat: *e.to.stat}, r.cfg.MaxFileSize, im.Blob)
-		if read.State != scan.Saved || read.ID != e.to.id {
+		read := scan.Read(r.inWorkspace(e.Path), scan.Entry{Name: scan.Base(e.Path), Stat: *e.To.Stat}, r.cfg.MaxFileSize, im.Blob)
+		if read.State != scan.Saved || read.ID != e.To.ID {
 			w.mu.Lock()
-			w.amended[e.path] = read
+			w.amended[e.Path] = read
 			w.mu.Unlock()
 		}
 		progress(i+1, len(w.files))
 	}
 }
 
-// bulk passes over what is stored already, copies what the user's repositories
-// have, and compresses the rest on all cores.
-func (w *blobWriter) bulk(ctx context.Context, into gitexec.Repo, edits []edit) error {
-	// git looks for new packs after each object that it lacks, so it is asked only where most are likely there.
+// bulk stores a large queue. It drops what is stored already, copies what the user's
+// repositories have, and compresses the rest on all cores.
+func (w *blobWriter) bulk(ctx context.Context, into gitexec.Repo, edits []snapshot.Edit) error {
+	// Asking git for an object that it lacks is slow, because it then looks for new packs. So
+	// it is asked only after the cache was lost, when most files are likely to be stored.
 	if cacheLost := w.state.stored.root == nil && len(w.state.stored.packs) > 0; cacheLost {
 		stored, err := into.Has(ctx, idsOf(w.files))
 		if err != nil {
@@ -168,14 +176,15 @@ func (w *blobWriter) bulk(ctx context.Context, into gitexec.Repo, edits []edit) 
 	return group.Wait()
 }
 
-// borrow copies the blobs of new files, still compressed, from the user's repositories. Each id
-// was worked out from the file's own bytes, so filters and index flags cannot
-// mislead it. Whatever goes wrong here, the files are simply read instead.
-func (w *blobWriter) borrow(ctx context.Context, into gitexec.Repo, edits []edit) {
+// borrow copies the blobs of new files from the user's repositories, which avoids
+// compressing them again. A blob is looked up by the hash of the file's own bytes, so
+// git's filters and index flags cannot lead to wrong content. If anything fails, the files
+// stay in the queue and are read as usual.
+func (w *blobWriter) borrow(ctx context.Context, into gitexec.Repo, edits []snapshot.Edit) {
 	r := w.state.repo
 	isNew := make([]bool, len(w.files))
 	for i, e := range w.files {
-		isNew[i] = !e.from.isLeaf()
+		isNew[i] = !e.From.IsLeaf()
 	}
 	added, edited := partition(w.files, isNew)
 	if len(added) == 0 {
@@ -200,7 +209,7 @@ func (w *blobWriter) borrow(ctx context.Context, into gitexec.Repo, edits []edit
 		return
 	}
 	found, rest := partition(added, has)
-	debug.FreeOSMemory() // the scan's garbage would add to what git is about to need
+	debug.FreeOSMemory() // This lowers the peak: git is about to need much memory.
 	r.progress("Copying from git")(0, len(found))
 	parts := slices.Collect(slices.Chunk(found, max(bulkFiles, len(found)/min(runtime.GOMAXPROCS(0), 4)+1)))
 	failed := make([]bool, len(parts))
@@ -209,10 +218,10 @@ func (w *blobWriter) borrow(ctx context.Context, into gitexec.Repo, edits []edit
 	w.files = slices.Concat(append(again, rest, edited)...)
 }
 
-func idsOf(files []*edit) []gitexec.ID {
+func idsOf(files []*snapshot.Edit) []gitexec.ID {
 	ids := make([]gitexec.ID, len(files))
 	for i, e := range files {
-		ids[i] = e.to.id
+		ids[i] = e.To.ID
 	}
 	return ids
 }

@@ -9,7 +9,8 @@ import (
 	"strings"
 
 	"cairn/gitexec"
-	"cairn/internal/scan"
+	"cairn/internal/gitstore"
+	"cairn/internal/snapshot"
 )
 
 // An export is a plain git bundle. Besides the snapshots it has this ref, whose
@@ -21,12 +22,12 @@ const (
 
 // Export streams a bundle of the snapshots that the refs name, with a manifest.
 func (r *Repo) Export(ctx context.Context, w io.Writer, refs []gitexec.Ref, manifest []byte) error {
-	sc, err := r.newScratch()
+	sc, err := r.disk.NewScratch()
 	if err != nil {
 		return err
 	}
-	defer sc.remove()
-	im, err := sc.git.FastImport(ctx)
+	defer sc.Remove()
+	im, err := sc.Git.FastImport(ctx)
 	if err != nil {
 		return err
 	}
@@ -34,31 +35,31 @@ func (r *Repo) Export(ctx context.Context, w io.Writer, refs []gitexec.Ref, mani
 	if _, _, err := im.Commit(gitexec.CommitOptions{Ref: manifestRef, Changes: []gitexec.Change{{Path: manifestFile, Mode: gitexec.ModeFile, Data: manifest}}}); err != nil {
 		return err
 	}
-	if err := errors.Join(im.Close(), sc.git.UpdateRefs(ctx, refs)); err != nil {
+	if err := errors.Join(im.Close(), sc.Git.UpdateRefs(ctx, refs)); err != nil {
 		return err
 	}
 	names := []string{manifestRef}
 	for _, ref := range refs {
 		names = append(names, ref.Name)
 	}
-	return sc.git.CreateBundle(ctx, w, names)
+	return sc.Git.CreateBundle(ctx, w, names)
 }
 
-// Bundle is an export in quarantine. Nothing of it is in the store before Accept. The caller closes it.
+// Bundle is an export that is staged in a scratch repository. None of it is in the store
+// until [Bundle.Accept]. The caller closes it.
 type Bundle struct {
 	Manifest []byte
 
 	into, own *Repo
-	scratch   *scratch
-	// sizes has the number of paths beneath each tree that passed its check.
-	sizes map[gitexec.ID]int64
+	scratch   *gitstore.Scratch
+	checker   snapshot.Checker
 }
 
-// ErrBadBundle reports a file that is no sound export.
+// ErrBadBundle reports a file that is not an export, or is a damaged one.
 var ErrBadBundle = errors.New("not a sound cairn export")
 
 func badBundle(err error) error {
-	if _, fromGit := errors.AsType[*gitexec.Error](err); fromGit && circumstantial(err) || errors.Is(err, context.Canceled) {
+	if _, fromGit := errors.AsType[*gitexec.Error](err); fromGit && gitstore.IsEnvironmentError(err) || errors.Is(err, context.Canceled) {
 		return err
 	}
 	return fmt.Errorf("%w (%v)", ErrBadBundle, err) //nolint:errorlint // the cause is no fault of the store
@@ -71,13 +72,13 @@ func (r *Repo) OpenBundle(ctx context.Context, from io.Reader) (*Bundle, error) 
 	if err != nil {
 		return nil, badBundle(err)
 	}
-	sc, err := r.newScratch()
+	sc, err := r.disk.NewScratch()
 	if err != nil {
 		return nil, err
 	}
-	sc.git.Alternates = nil // the bundle must be whole by itself
-	b := &Bundle{into: r, own: &Repo{cfg: r.cfg, git: sc.git}, scratch: sc, sizes: map[gitexec.ID]int64{}}
-	if err = sc.git.IndexPack(ctx, in); err == nil {
+	sc.Git.Alternates = nil // the bundle must be whole by itself
+	b := &Bundle{into: r, own: openRepository(r.cfg, sc.Git), scratch: sc}
+	if err = sc.Git.IndexPack(ctx, in); err == nil {
 		b.Manifest, err = b.readManifest(ctx, manifest)
 	}
 	if err != nil {
@@ -110,88 +111,50 @@ func readBundleHeader(in *bufio.Reader) (manifest gitexec.ID, err error) {
 }
 
 func (b *Bundle) readManifest(ctx context.Context, id gitexec.ID) ([]byte, error) {
-	commit, err := b.own.readCommit(ctx, id)
+	commit, err := b.own.reader.ReadCommit(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	files, err := b.own.readTree(ctx, commit.Tree, "")
+	files, err := b.own.reader.ReadTree(ctx, commit.Tree, "")
 	for _, f := range files {
 		if f.Name == manifestFile {
-			return b.own.read(ctx, gitexec.Blob, f.ID)
+			return b.own.reader.Read(ctx, gitexec.Blob, f.ID)
 		}
 	}
 	return nil, errors.Join(err, errors.New("it has no manifest"))
 }
 
-// Check returns the snapshots, once they prove whole and hold no path that
-// could leave the workspace or enter a repository.
+// Check returns the snapshots with these ids. It fails with [ErrBadBundle] if one lacks an
+// object, or has a path that could leave the workspace or enter a repository.
 func (b *Bundle) Check(ctx context.Context, ids []gitexec.ID) ([]Snapshot, error) {
 	if _, err := b.own.git.DiskUsage(ctx, ids); err != nil {
 		return nil, badBundle(err)
 	}
 	var snapshots []Snapshot
 	for _, id := range ids {
-		s, err := b.own.load(ctx, id)
+		s, err := b.own.reader.Load(ctx, id)
 		if err == nil {
-			_, err = b.checkFolder(s, "", s.top())
-		}
-		for path := range s.emptyFolders() {
-			if n, lookupErr := lookup(s, path); err == nil && !n.isFolder() {
-				err = errors.Join(lookupErr, fmt.Errorf("the folder %q has no parent", path))
-			}
+			err = b.checker.Check(s)
 		}
 		if err != nil {
 			return nil, badBundle(err)
 		}
-		snapshots = append(snapshots, Snapshot{ID: id, Content: s.content()})
+		snapshots = append(snapshots, Snapshot{ID: id, Content: Content(s.Content())})
 	}
 	return snapshots, nil
-}
-
-// emptyFolders returns the folders without files. s may be nil.
-func (s *snapshot) emptyFolders() map[string]scan.Mode {
-	if s == nil {
-		return nil
-	}
-	return s.bits.empty
-}
-
-// maxImportedPaths stops a few trees that name each other from standing for billions of files.
-const maxImportedPaths = 10_000_000
-
-func (b *Bundle) checkFolder(s *snapshot, path string, folder node) (int64, error) {
-	if size, ok := b.sizes[folder.id]; ok || folder.id.IsZero() {
-		return size, nil
-	}
-	listing, err := s.children(path, folder)
-	size := int64(len(listing))
-	for _, c := range listing {
-		if c.isFolder() && err == nil && size <= maxImportedPaths {
-			var beneath int64
-			beneath, err = b.checkFolder(s, scan.Join(path, c.name), c.node)
-			size += beneath
-		}
-	}
-	if err == nil && size > maxImportedPaths {
-		err = fmt.Errorf("a checkpoint has more than %d paths", maxImportedPaths)
-	}
-	b.sizes[folder.id] = size
-	return size, err
 }
 
 // Accept moves the bundle's objects into the store, and sets the refs.
 func (b *Bundle) Accept(ctx context.Context, refs []gitexec.Ref) error {
 	b.own.Close()
-	if err := b.into.ensure(ctx); err != nil {
+	if err := b.into.disk.Ensure(ctx); err != nil {
 		return err
 	}
-	for _, name := range packNames(b.scratch.git) {
-		if err := b.into.adoptPack(b.scratch.git, name); err != nil {
-			return err
-		}
+	if err := b.into.disk.AdoptAll(b.scratch); err != nil {
+		return err
 	}
 	// Later saves may build on these packs, so the cache must watch them too.
-	c, err := b.into.loadCache(ctx)
+	c, err := b.into.repairAndLoadCache(ctx)
 	if err != nil {
 		return err
 	} else if c.root != nil {
@@ -200,8 +163,23 @@ func (b *Bundle) Accept(ctx context.Context, refs []gitexec.Ref) error {
 	return b.into.SetRefs(ctx, refs)
 }
 
-// Close removes the quarantine.
+// Close removes the scratch repository.
 func (b *Bundle) Close() {
 	b.own.Close()
-	b.scratch.remove()
+	b.scratch.Remove()
+}
+
+// Pin returns a repository with the objects that this one has now. Its snapshots
+// can be read and exported without the lock, and stay whole whatever is collected
+// or repacked meanwhile. It has no refs. The caller calls release when it is done.
+func (r *Repo) Pin() (pinned *Repo, release func(), err error) {
+	sc, err := r.disk.Pin()
+	if err != nil {
+		return nil, nil, err
+	}
+	pinned = openRepository(r.cfg, sc.Git)
+	return pinned, func() {
+		pinned.Close()
+		sc.Remove()
+	}, nil
 }

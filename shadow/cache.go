@@ -10,41 +10,47 @@ import (
 
 	"cairn/gitexec"
 	"cairn/internal/durable"
+	"cairn/internal/gitstore"
 	"cairn/internal/scan"
 )
 
-// cache is a scanned tree whose every object is in the repository.
+// cache is the stat cache: the tree of an earlier scan. Every object of that tree is in
+// the repository, so a save needs to store only what differs from it.
 type cache struct {
 	root    *scan.Folder
 	content Content
-	// policy digests the rules and settings of the scan, and token is the watcher's.
+	// policy is the digest of the scan's rules and settings. token is what the watcher
+	// gave out for that scan.
 	policy, token string
-	// packs are those of the repository. If one is lost, the cache is void.
-	packs []pack
+	// packs are those that the repository had. If one of them changes or is lost, the
+	// cache cannot be trusted.
+	packs []gitstore.Pack
 }
 
 func (r *Repo) cachePath() string { return r.inStore("cache", "stat") }
 
-// loadCache returns the stat cache, which has no root if it cannot be trusted.
-func (r *Repo) loadCache(ctx context.Context) (cache, error) {
+// repairAndLoadCache tidies the packs and returns the stat cache. If the cache is missing,
+// or a pack has changed since it was written, it deletes the cache, quarantines any
+// damaged pack, and returns a cache without a root.
+func (r *Repo) repairAndLoadCache(ctx context.Context) (cache, error) {
 	c := r.readCache()
-	packs, err := r.tidyPacks(ctx)
+	packs, err := r.disk.TidyPacks(ctx)
 	if err != nil {
 		return cache{}, err
 	}
-	doubtful := slices.DeleteFunc(c.packs, func(p pack) bool { return slices.Contains(packs, p) })
+	doubtful := slices.DeleteFunc(c.packs, func(p gitstore.Pack) bool { return slices.Contains(packs, p) })
 	if c.root != nil && len(doubtful) == 0 {
 		c.packs = packs
 		return c, nil
 	}
-	// Every file is read again, which also stores afresh whatever damage took.
+	// Without a cache the next save reads every file, and so stores again what the damage destroyed.
 	if err := durable.Remove(r.cachePath()); err != nil {
 		return cache{}, err
 	}
-	if err := r.heal(ctx, packs, doubtful); err != nil {
+	if err := r.disk.Heal(ctx, packs, doubtful); err != nil {
 		return cache{}, err
 	}
-	packs, err = r.tidyPacks(ctx)
+	packs, err = r.disk.TidyPacks(ctx)
 	return cache{packs: packs}, err
 }
 
@@ -60,7 +66,7 @@ func (r *Repo) readCache() cache {
 	}
 	c := cache{root: root, content: Content(lines[0]), policy: lines[1], token: lines[2]}
 	for _, line := range lines[3:] {
-		c.packs = append(c.packs, parsePack(line))
+		c.packs = append(c.packs, gitstore.ParsePack(line))
 	}
 	return c
 }
@@ -79,13 +85,13 @@ func readWhole(path string) ([]byte, error) {
 	const chunk = 512 << 10
 	data := make([]byte, info.Size())
 	scan.Parallel((len(data)+chunk-1)/chunk, func(i int) {
-		_, _ = f.ReadAt(data[i*chunk:min((i+1)*chunk, len(data))], int64(i*chunk)) // a gap fails the checksum
+		_, _ = f.ReadAt(data[i*chunk:min((i+1)*chunk, len(data))], int64(i*chunk)) // A failed read shows in the cache's checksum.
 	})
 	return data, nil
 }
 
-// draft is a cache that is being written in the background. Writing may fail:
-// the earlier cache then stays, which is only slower.
+// draft is a stat cache that is being written in the background. A failure to write it is
+// ignored: the earlier cache stays, and the next scan is only slower.
 type draft struct {
 	path    string
 	root    *scan.Folder
@@ -106,7 +112,9 @@ func (r *Repo) draftCache(root *scan.Folder) *draft {
 	return d
 }
 
-// publish makes the draft the cache, if its tree is c's, and reports whether it is. It ends the draft either way.
+// publish completes the draft and makes it the stat cache, provided that it was written
+// from c's tree. Otherwise it deletes the draft. It reports whether the cache was
+// replaced.
 func (d *draft) publish(c cache) bool {
 	lines := []string{string(c.content), c.policy, c.token}
 	for _, p := range c.packs {
@@ -117,7 +125,7 @@ func (d *draft) publish(c cache) bool {
 		_ = os.Remove(d.path + ".new")
 		return false
 	}
-	// ext4 starts writing a file to disk that is renamed over another. A cache is not worth that wait.
+	// The old file goes first, because ext4 flushes a file that is renamed over another, and that is slow.
 	_ = os.Remove(d.path)
 	return os.Rename(d.path+".new", d.path) == nil
 }
@@ -126,16 +134,16 @@ func (d *draft) discard() { d.publish(cache{}) }
 
 func (r *Repo) writeCache(c cache) { r.draftCache(c.root).publish(c) }
 
-// SavedAs reports whether the snapshot is the state, and is whole. If so, the
-// next scan starts from this one.
-func (s *State) SavedAs(ctx context.Context, snapshot Snapshot) (bool, error) {
-	if err := s.holds.flush(s.repo); err != nil || snapshot.Content != s.Content() {
+// Reuse lets an existing snapshot stand in for a save of the state, and reports whether
+// it could: the snapshot must hold exactly the state, and lack no object. If so, Reuse
+// updates the stat cache as [State.Save] would, so that the next scan starts from this
+// one. In either case it updates the store's list of held paths.
+func (s *State) Reuse(ctx context.Context, existing Snapshot) (reused bool, err error) {
+	if err := s.holds.flush(s.repo); err != nil {
 		return false, err
 	}
-	if s.stored.root == nil || s.stored.root.Tree != s.root.Tree {
-		if lacking, err := s.repo.Incomplete(ctx, []gitexec.ID{snapshot.ID}); err != nil || len(lacking) > 0 {
-			return false, err
-		}
+	if stored, err := s.isStoredAs(ctx, existing); err != nil || !stored {
+		return false, err
 	}
 	if s.root != s.stored.root || s.policy.digest != s.stored.policy || !sameWatcher(s.token, s.stored.token) {
 		s.remember(s.stored.packs)
@@ -143,17 +151,31 @@ func (s *State) SavedAs(ctx context.Context, snapshot Snapshot) (bool, error) {
 	return true, nil
 }
 
-// sameWatcher reports whether an older token is still of use. It is, up to its first space.
+// isStoredAs reports whether the snapshot holds exactly the state, and lacks no object.
+func (s *State) isStoredAs(ctx context.Context, existing Snapshot) (bool, error) {
+	if existing.Content != s.Content() {
+		return false, nil
+	}
+	if s.stored.root != nil && s.stored.root.Tree == s.root.Tree {
+		return true, nil // Every object of the cached tree is in the repository.
+	}
+	lacking, err := s.repo.Incomplete(ctx, []gitexec.ID{existing.ID})
+	return err == nil && len(lacking) == 0, err
+}
+
+// sameWatcher reports whether the older token is still of use, which it is if both tokens
+// agree up to their first space. Without a token there is no watcher, and so no reason to
+// replace the older one.
 func sameWatcher(token, older string) bool {
 	a, _, _ := strings.Cut(token, " ")
 	b, _, _ := strings.Cut(older, " ")
 	return token == "" || a == b
 }
 
-// remember makes the state the cache.
-func (s *State) remember(packs []pack) { s.rememberWith(s.repo.draftCache(s.root), packs) }
+// remember writes the state as the stat cache. All its objects must be in the repository.
+func (s *State) remember(packs []gitstore.Pack) { s.rememberWith(s.repo.draftCache(s.root), packs) }
 
-func (s *State) rememberWith(d *draft, packs []pack) {
+func (s *State) rememberWith(d *draft, packs []gitstore.Pack) {
 	s.stored = cache{root: s.root, content: s.Content(), policy: s.policy.digest, token: s.token, packs: packs}
 	if !d.publish(s.stored) && d.root != s.root { // a file changed while it was stored
 		s.repo.writeCache(s.stored)

@@ -1,10 +1,9 @@
 package shadow
 
 import (
-	"io/fs"
-
 	"cairn/gitexec"
 	"cairn/internal/scan"
+	"cairn/internal/snapshot"
 )
 
 // Status says what happened to a path.
@@ -35,11 +34,11 @@ type Change struct {
 // Bits are permission bits before and after, numbered as chmod does.
 type Bits struct{ Old, New uint32 }
 
-func (e edit) bits() *Bits {
-	if e.from.mode.Type() != e.to.mode.Type() || e.from.mode == e.to.mode {
+func bitsOf(e snapshot.Edit) *Bits {
+	if e.From.Mode.Type() != e.To.Mode.Type() || e.From.Mode == e.To.Mode {
 		return nil
 	}
-	return &Bits{Old: uint32(e.from.mode.Perm()), New: uint32(e.to.mode.Perm())}
+	return &Bits{Old: uint32(e.From.Mode.Perm()), New: uint32(e.To.Mode.Perm())}
 }
 
 func statusOf(before, after bool) Status {
@@ -53,32 +52,32 @@ func statusOf(before, after bool) Status {
 }
 
 // changes describes edits to people. A folder that comes or goes with what it holds is not listed.
-func changes(edits []edit) []Change {
+func changes(edits []snapshot.Edit) []Change {
 	list := make([]Change, 0, len(edits))
 	for i, e := range edits {
-		if e.from.isLeaf() || e.to.isLeaf() {
-			list = append(list, Change{Status: statusOf(e.from.isLeaf(), e.to.isLeaf()), Path: e.path, Bits: e.bits()})
+		if e.From.IsLeaf() || e.To.IsLeaf() {
+			list = append(list, Change{Status: statusOf(e.From.IsLeaf(), e.To.IsLeaf()), Path: e.Path, Bits: bitsOf(e)})
 		}
-		implied := e.from.isFolder() != e.to.isFolder() && i+1 < len(edits) && scan.Within(edits[i+1].path, e.path)
-		if (e.from.isFolder() || e.to.isFolder()) && !implied {
-			list = append(list, Change{Status: statusOf(e.from.isFolder(), e.to.isFolder()), Path: e.path, Folder: true, Bits: e.bits()})
+		implied := e.From.IsFolder() != e.To.IsFolder() && i+1 < len(edits) && scan.Within(edits[i+1].Path, e.Path)
+		if (e.From.IsFolder() || e.To.IsFolder()) && !implied {
+			list = append(list, Change{Status: statusOf(e.From.IsFolder(), e.To.IsFolder()), Path: e.Path, Folder: true, Bits: bitsOf(e)})
 		}
 	}
 	return list
 }
 
 // changesWithMoves is changes, with a file that moved unchanged as one rename.
-func changesWithMoves(edits []edit) []Change {
+func changesWithMoves(edits []snapshot.Edit) []Change {
 	gone := map[gitexec.ID][]string{}
 	for _, e := range edits {
-		if e.from.isLeaf() && !e.to.isLeaf() {
-			gone[e.from.id] = append(gone[e.from.id], e.path)
+		if e.From.IsLeaf() && !e.To.IsLeaf() {
+			gone[e.From.ID] = append(gone[e.From.ID], e.Path)
 		}
 	}
 	cameFrom, moved := map[string]string{}, map[string]bool{}
 	for _, e := range edits {
-		if sources := gone[e.to.id]; e.to.isLeaf() && !e.from.isLeaf() && len(sources) > 0 {
-			cameFrom[e.path], moved[sources[0]], gone[e.to.id] = sources[0], true, sources[1:]
+		if sources := gone[e.To.ID]; e.To.IsLeaf() && !e.From.IsLeaf() && len(sources) > 0 {
+			cameFrom[e.Path], moved[sources[0]], gone[e.To.ID] = sources[0], true, sources[1:]
 		}
 	}
 	all := changes(edits)
@@ -92,15 +91,4 @@ func changesWithMoves(edits []edit) []Change {
 		}
 	}
 	return list
-}
-
-// fileMode converts permission bits for package os.
-func fileMode(m scan.Mode) fs.FileMode {
-	mode := fs.FileMode(m & 0o777)
-	for i, bit := range [...]fs.FileMode{fs.ModeSticky, fs.ModeSetgid, fs.ModeSetuid} {
-		if m&(0o1000<<i) != 0 {
-			mode |= bit
-		}
-	}
-	return mode
 }

@@ -7,6 +7,7 @@ import (
 	"cairn/internal/database"
 	"cairn/internal/inuse"
 	"cairn/internal/scan"
+	"cairn/internal/snapshot"
 )
 
 const reasonOpenDatabase = "a program has this database open; close that program and restore again"
@@ -27,8 +28,8 @@ func (p *Plan) findDatabases(named []string) ([]databaseFiles, error) {
 		touched[path], folders[scan.Parent(path)] = true, true
 	}
 	for _, e := range p.edits {
-		if e.from.isLeaf() || e.to.isLeaf() {
-			touched[e.path], folders[scan.Parent(e.path)] = true, true
+		if e.From.IsLeaf() || e.To.IsLeaf() {
+			touched[e.Path], folders[scan.Parent(e.Path)] = true, true
 		}
 	}
 	sides := map[string][]string{}
@@ -46,13 +47,13 @@ func (p *Plan) findDatabases(named []string) ([]databaseFiles, error) {
 				consider(folder, e.Name)
 			}
 		}
-		listing, err := listFolder(p.target, folder)
+		listing, err := snapshot.ListFolder(p.target, folder)
 		if err != nil {
 			return nil, err
 		}
 		for _, c := range listing {
-			if c.mode.Type() == scan.TypeFile {
-				consider(folder, c.name)
+			if c.Mode.Type() == scan.TypeFile {
+				consider(folder, c.Name)
 			}
 		}
 	}
@@ -65,12 +66,13 @@ func (p *Plan) findDatabases(named []string) ([]databaseFiles, error) {
 	return found, nil
 }
 
-// keepDatabasesTogether sees to it that the plan makes all files of a database as
-// the target has them, or touches none of them. It returns the side files that
-// must be saved first, because they are left out now and have to go.
+// keepDatabasesTogether makes sure that the plan either restores all files of a database
+// or touches none of them. It returns the side files that must go but are left out now, so
+// that the safety checkpoint can take them in first.
 func (p *Plan) keepDatabasesTogether() (inTheWay []string, err error) {
 	found, err := p.findDatabases(p.options.Paths)
-	if p.databases = nil; err != nil || len(found) == 0 {
+	p.databases = nil
+	if err != nil || len(found) == 0 {
 		return nil, err
 	}
 	wasLeftOut, err := p.wasLeftOut()
@@ -79,19 +81,19 @@ func (p *Plan) keepDatabasesTogether() (inTheWay []string, err error) {
 	}
 	unsaved := p.State.unsaved()
 	for _, d := range found {
-		wanted, err := lookup(p.target, d.main)
+		wanted, err := snapshot.Lookup(p.target, d.main)
 		if err != nil {
 			return nil, err
 		}
 		_, leftOutNow := unsaved[d.main]
-		switch isFile := wanted.mode.Type() == scan.TypeFile; {
+		switch isFile := wanted.Mode.Type() == scan.TypeFile; {
 		case !isFile && (leftOutNow || wasLeftOut(d.main)):
 			err = p.spareLeftOutDatabase(d)
-		case !isFile && p.State.at(d.main).mode.Type() != scan.TypeFile:
+		case !isFile && p.State.at(d.main).Mode.Type() != scan.TypeFile:
 			continue // There is no database, so these are files like any other.
 		case p.isOpen(d):
 			p.NotRestored = append(p.NotRestored, Skipped{Path: d.main, Reason: reasonOpenDatabase})
-			err = p.leaveAlone(setOf(d.all()), "a program has it open")
+			err = p.leaveAlone(scan.SetOf(d.all()), "a program has it open")
 		default:
 			p.databases = append(p.databases, d)
 			err = p.completeDatabase(d)
@@ -113,41 +115,43 @@ func (p *Plan) isOpen(d databaseFiles) bool {
 	return slices.ContainsFunc(d.all(), func(path string) bool { return checker.Use(p.State.repo.inWorkspace(path)) != inuse.Idle })
 }
 
-// spareLeftOutDatabase drops the edits of a database whose main file the target does not have because it is left out.
+// spareLeftOutDatabase drops the edits of a database whose main file is left out, and so
+// is missing from the target.
 func (p *Plan) spareLeftOutDatabase(d databaseFiles) error {
 	const reason = "the checkpoint has only side files of this database, and they would corrupt it"
 	if slices.ContainsFunc(d.sides, p.writesTo) {
 		p.NotRestored = append(p.NotRestored, Skipped{Path: d.main, Reason: reason})
-	} else if !p.State.at(d.main).absent() {
+	} else if !p.State.at(d.main).Absent() {
 		p.Kept = append(p.Kept, Kept{Path: d.main, Reason: reasonTargetLeftOut})
 	}
-	return p.leaveAlone(setOf(d.all()), reason)
+	return p.leaveAlone(scan.SetOf(d.all()), reason)
 }
 
 // completeDatabase adds the edits that a plan for only some paths lacks. A revert
 // must keep later changes, so there a missing edit is a conflict.
 func (p *Plan) completeDatabase(d databaseFiles) error {
 	for _, path := range d.all() {
-		wanted, err := lookup(p.target, path)
+		wanted, err := snapshot.Lookup(p.target, path)
 		if err != nil {
 			return err
 		}
 		e, planned := p.editAt(path)
 		if !planned {
-			e = edit{path, p.State.at(path), p.State.at(path)}
+			e = snapshot.Edit{Path: path, From: p.State.at(path), To: p.State.at(path)}
 		}
 		switch {
-		case e.to.sameBytes(wanted) || e.to.isFolder() || wanted.isFolder():
+		case e.To.SameBytes(wanted) || e.To.IsFolder() || wanted.IsFolder():
 		case p.isRevert:
 			return &ConflictError{Paths: []string{d.main}}
 		default:
-			p.addEdit(edit{path, e.from, wanted})
+			p.addEdit(snapshot.Edit{Path: path, From: e.From, To: wanted})
 		}
 	}
 	return nil
 }
 
-// spareSideFiles makes the sparing of each side file follow that of its database.
+// spareSideFiles updates spared so that a database's side files are spared whenever its
+// main file is.
 func (p *Plan) spareSideFiles(spared map[string]bool, wasLeftOut func(path string) bool) {
 	for _, d := range p.databases {
 		_, mainEdited := p.editAt(d.main)
@@ -162,21 +166,22 @@ func (p *Plan) spareSideFiles(spared map[string]bool, wasLeftOut func(path strin
 
 // unsettledDatabases returns the databases among the edits that changed while their
 // files were read. The stored files of such a database may not belong together.
-func (s *State) unsettledDatabases(edits []edit, amended map[string]scan.Entry) []string {
+func (s *State) unsettledDatabases(edits []snapshot.Edit, amended map[string]scan.Entry) []string {
 	unsettled := map[string]bool{}
 	for _, e := range edits {
-		_, changed := amended[e.path]
-		isDatabase := e.to.database || changed && e.to.isLeaf() && database.IsSQLite(s.repo.inWorkspace(e.path))
+		_, changed := amended[e.Path]
+		isDatabase := e.To.Database || changed && e.To.IsLeaf() && database.IsSQLite(s.repo.inWorkspace(e.Path))
 		if !isDatabase {
 			continue
 		}
-		main, isSide := database.MainOf(e.path)
+		main, isSide := database.MainOf(e.Path)
 		if !isSide {
-			main = e.path
+			main = e.Path
 		}
-		// A log only grows while its main file holds still, and any beginning of it is valid.
+		// Only a change to the main file matters. While that is unchanged, the database only
+		// appends to its log, and a log that is cut off anywhere is still valid.
 		_, changed = amended[main]
-		if seen := s.at(main).stat; seen != nil {
+		if seen := s.at(main).Stat; seen != nil {
 			now, err := scan.Lstat(s.repo.inWorkspace(main))
 			unsettled[main] = err == nil && (changed || now != *seen)
 		}

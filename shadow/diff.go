@@ -7,35 +7,37 @@ import (
 	"slices"
 
 	"cairn/gitexec"
+	"cairn/internal/gitstore"
+	"cairn/internal/snapshot"
 )
 
 // Diff is the difference between two snapshots, or one and the workspace. Once
 // made it needs no lock, and its methods may run at once. The caller closes it.
 type Diff struct {
 	git     gitexec.Repo
-	scratch *scratch
+	scratch *gitstore.Scratch
 	options gitexec.DiffOptions
-	edits   []edit
+	edits   []snapshot.Edit
 }
 
 // Diff compares two snapshots at the given paths, or everywhere. It needs no lock.
 func (r *Repo) Diff(ctx context.Context, from, to Snapshot, paths []string) (*Diff, error) {
-	a, err := r.load(ctx, from.ID)
+	a, err := r.reader.Load(ctx, from.ID)
 	if err != nil {
 		return nil, err
 	}
-	b, err := r.load(ctx, to.ID)
+	b, err := r.reader.Load(ctx, to.ID)
 	if err != nil {
 		return nil, err
 	}
-	edits, err := compare(a, b)
+	edits, err := snapshot.Compare(a, b)
 	if err != nil {
 		return nil, err
 	}
 	if slices.Contains(paths, "") {
 		paths = nil
 	}
-	return &Diff{git: r.git, edits: within(edits, paths), options: gitexec.DiffOptions{From: treeOrEmpty(a.tree), To: treeOrEmpty(b.tree), Paths: paths}}, nil
+	return &Diff{git: r.git, edits: snapshot.Within(edits, paths), options: gitexec.DiffOptions{From: snapshot.TreeOrEmpty(a.Top().ID), To: snapshot.TreeOrEmpty(b.Top().ID), Paths: paths}}, nil
 }
 
 // Diff compares a snapshot with the state. Nothing of the state stays in the store.
@@ -48,23 +50,25 @@ func (s *State) Diff(ctx context.Context, from Snapshot, paths []string) (*Diff,
 	if err != nil {
 		return nil, err
 	}
-	plan := func() ([]edit, error) {
-		edits, err := compare(base, s)
-		return within(s.withoutOtherHistories(edits), paths), err
+	plan := func() ([]snapshot.Edit, error) {
+		edits, err := snapshot.Compare(base, s.view())
+		return snapshot.Within(s.withoutOtherHistories(edits), paths), err
 	}
-	if d.edits, err = plan(); err != nil {
+	d.edits, err = plan()
+	if err != nil {
 		return nil, err
 	}
 	if !d.touchesFiles() {
 		return d, nil
 	}
-	if d.scratch, err = s.repo.newScratch(); err != nil {
+	d.scratch, err = s.repo.disk.NewScratch()
+	if err != nil {
 		return nil, err
 	}
-	d.git, d.options.From = d.scratch.git, treeOrEmpty(base.top().id)
-	err = s.store(ctx, d.git, d.edits, plan, func(im *gitexec.Import, edits []edit) (err error) {
+	d.git, d.options.From = d.scratch.Git, snapshot.TreeOrEmpty(base.Top().ID)
+	err = s.store(ctx, d.git, d.edits, plan, func(im *gitexec.Import, edits []snapshot.Edit) (err error) {
 		d.edits = edits
-		_, d.options.To, err = im.Commit(gitexec.CommitOptions{Ref: "refs/workspace", Base: base.top().id, Changes: treeChanges(edits)})
+		_, d.options.To, err = im.Commit(gitexec.CommitOptions{Ref: "refs/workspace", Base: base.Top().ID, Changes: snapshot.TreeChanges(edits)})
 		return err
 	})
 	if err != nil {
@@ -74,17 +78,17 @@ func (s *State) Diff(ctx context.Context, from Snapshot, paths []string) (*Diff,
 	return d, nil
 }
 
-// Close removes what the diff staged.
-func (d *Diff) Close() { d.scratch.remove() }
+// Close removes the diff's scratch repository, if it has one.
+func (d *Diff) Close() { d.scratch.Remove() }
 
 // Empty reports whether nothing differs.
 func (d *Diff) Empty() bool { return len(d.edits) == 0 }
 
 // Paths lists every file and folder that differs.
-func (d *Diff) Paths() []string { return pathsOf(d.edits) }
+func (d *Diff) Paths() []string { return snapshot.PathsOf(d.edits) }
 
 func (d *Diff) touchesFiles() bool {
-	return slices.ContainsFunc(d.edits, func(e edit) bool { return e.from.isLeaf() || e.to.isLeaf() })
+	return slices.ContainsFunc(d.edits, func(e snapshot.Edit) bool { return e.From.IsLeaf() || e.To.IsLeaf() })
 }
 
 // Beyond lists the changes that a patch cannot carry: folders, and permission
@@ -156,7 +160,7 @@ func (d *Diff) Patch(ctx context.Context, w io.Writer, o PatchOptions) error {
 	if !o.Binary {
 		return d.git.DiffPatch(ctx, w, options)
 	}
-	large, err := largeFiles(ctx, d.git, within(d.edits, o.Paths))
+	large, err := largeFiles(ctx, d.git, snapshot.Within(d.edits, o.Paths))
 	if err != nil {
 		return err
 	}
@@ -166,7 +170,7 @@ func (d *Diff) Patch(ctx context.Context, w io.Writer, o PatchOptions) error {
 	err = d.git.DiffPatch(ctx, w, options)
 	for _, f := range large {
 		if err == nil {
-			err = damage(f.path, d.git.LiteralPatch(ctx, w, f.path, f.from, f.to))
+			err = snapshot.AsDamage(f.path, d.git.LiteralPatch(ctx, w, f.path, f.from, f.to))
 		}
 	}
 	return err

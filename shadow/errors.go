@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"cairn/internal/snapshot"
 )
 
 // ErrChanged reports that the workspace changed between a plan and its first
@@ -33,21 +35,10 @@ type NotFoundError struct {
 
 func (e *NotFoundError) Error() string { return fmt.Sprintf("no file %q", e.Path) }
 
-// DamageError reports stored content that is missing, corrupt or not a snapshot's.
-type DamageError struct {
-	// Path is the file or folder that it belongs to, where that is known.
-	Path string
-	Err  error
-}
-
-func (e *DamageError) Error() string {
-	if e.Path == "" {
-		return e.Err.Error()
-	}
-	return fmt.Sprintf("%q: %v", e.Path, e.Err)
-}
-
-func (e *DamageError) Unwrap() error { return e.Err }
+// DamageError reports stored content that is missing, corrupt or not a snapshot's. Its
+// field Path is the file or folder that the content belongs to, where that is known,
+// and its field Err is the cause.
+type DamageError = snapshot.DamageError
 
 // Usage counts the files in one top-level folder, or in the root itself for Path "".
 type Usage struct {

@@ -114,8 +114,9 @@ func ruleOf(match gitexec.Match, rules excludes.Rules) *excludes.Rule {
 	return &excludes.Rule{Pattern: match.Pattern, Source: excludes.Source(match.Source), Line: match.Line}
 }
 
-// tracked reports whether a repository that a scan would reach tracks the path.
-// One in a left-out folder is left out whole. Failures were reported as warnings.
+// tracked reports whether the project or a nested repository tracks the path. A repository
+// inside a left-out folder does not count, because a scan never enters it. If git fails,
+// the judge warns and the path counts as untracked.
 func (r *Repo) tracked(m *mirror, j *judge, path string) bool {
 	var repos []string
 	if r.project != nil {
@@ -142,7 +143,8 @@ func (r *Repo) tracked(m *mirror, j *judge, path string) bool {
 	return tracks(path)
 }
 
-// barred returns why no rule could get a path saved. info is nil if it does not exist.
+// barred returns the reason why a path cannot be saved whatever the rules say, or
+// [scan.Saved] if there is none. info is nil if the path does not exist.
 func (r *Repo) barred(path string, info os.FileInfo) scan.State {
 	for above := path; above != ""; above = scan.Parent(above) {
 		switch name := scan.Base(above); {
@@ -155,7 +157,7 @@ func (r *Repo) barred(path string, info os.FileInfo) scan.State {
 		}
 	}
 	switch {
-	case covers(setOf(r.cfg.Private), path):
+	case scan.Covers(scan.SetOf(r.cfg.Private), path):
 		return scan.Private
 	case info == nil:
 		return scan.Saved
@@ -173,6 +175,6 @@ func (r *Repo) Covers(ctx context.Context, path string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	// A folder that is cairn's own, or held for the moment, still belongs here.
+	// A folder that is cairn's own, or is only held for the moment, still belongs to this workspace.
 	return !verdicts[0].LeftOut || verdicts[0].Rule == nil || verdicts[0].Note != "", nil
 }

@@ -1,15 +1,7 @@
 package shadow
 
 import (
-	"cmp"
-	"context"
 	"fmt"
-	"maps"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
-	"time"
 
 	"cairn/excludes"
 	"cairn/internal/builtin"
@@ -63,7 +55,8 @@ func (s *State) Gaps() []Gap {
 	return gaps
 }
 
-// LeftOut lists the paths whose content does not matter to a checkpoint.
+// LeftOut lists the left-out paths in which no change can affect a checkpoint, so that a
+// watcher can disregard them.
 func (s *State) LeftOut() []string {
 	var paths []string
 	eachLeftOut(s.root, func(path string, e *scan.Entry) {
@@ -153,8 +146,8 @@ func reasonFor(state scan.State) string {
 	}
 }
 
-// encodeGaps returns a checkpoint's record of the gaps that are due to no rule of the user's. Each
-// record is a kind, a space, a path and a NUL.
+// encodeGaps returns a snapshot's gaps file. Each entry is a kind, a space, a path and a
+// NUL. It omits caches, and the paths that a rule of the user's leaves out.
 func (s *State) encodeGaps() (text []byte) {
 	for _, gap := range s.Gaps() {
 		if gap.Kind != GapIgnored && (gap.Kind != GapBuiltin || !builtin.IsCache(gap.Path)) {
@@ -167,116 +160,14 @@ func (s *State) encodeGaps() (text []byte) {
 	return text
 }
 
-// gaps returns the paths that were there, but not saved, when the snapshot was taken.
-func (s *snapshot) gaps() (map[string]GapKind, error) {
-	if s.knownGaps != nil {
-		return s.knownGaps, nil
-	}
-	leftOut, err := s.metaFile(leftOutFile)
-	if err != nil {
-		return nil, err
-	}
-	explained, err := s.metaFile(gapsFile)
-	if err != nil {
-		return nil, err
-	}
-	gaps := map[string]GapKind{}
-	for path := range strings.SplitSeq(string(leftOut), "\x00") {
-		gaps[path] = GapIgnored
-	}
-	for record := range strings.SplitSeq(string(explained), "\x00") {
-		kind, path, _ := strings.Cut(record, " ")
-		gaps[path] = GapKind(kind)
-	}
-	delete(gaps, "")
-	s.knownGaps = gaps
-	return gaps, nil
-}
-
-// leftOut returns a test for the snapshot's gaps and what lies beneath them, apart from those of one kind.
-func (s *snapshot) leftOut(except GapKind) (func(path string) bool, error) {
-	gaps, err := s.gaps()
-	return func(path string) bool {
-		for ; path != ""; path = scan.Parent(path) {
-			if kind, ok := gaps[path]; ok && kind != except {
-				return true
-			}
+// LeftAside lists the folders whose .git is still renamed. After [Repo.Recover], these are
+// the ones that no journal lists.
+func (s *State) LeftAside() []string {
+	var folders []string
+	eachLeftOut(s.root, func(path string, e *scan.Entry) {
+		if folder := s.repo.inWorkspace(scan.Parent(path)); e.Name == nested.Disabled && nested.Aside(folder) {
+			folders = append(folders, folder)
 		}
-		return false
-	}, err
-}
-
-// LeftOutOf lists the paths that were there, but not saved, when a snapshot was taken. It needs no lock.
-func (r *Repo) LeftOutOf(ctx context.Context, snapshot Snapshot) ([]string, error) {
-	s, err := r.load(ctx, snapshot.ID)
-	if err != nil {
-		return nil, err
-	}
-	gaps, err := s.gaps()
-	return slices.Collect(maps.Keys(gaps)), err
-}
-
-// Unrecoverable lists what was in the workspace when the plan's target was taken,
-// was not saved, and is now gone. If taken is not zero, it also lists those of such
-// paths that people would miss and that have changed since that time.
-func (p *Plan) Unrecoverable(taken time.Time) ([]Skipped, error) {
-	gaps, err := p.target.gaps()
-	if err != nil {
-		return nil, err
-	}
-	gaps = maps.Clone(gaps)
-	for _, path := range p.options.LeftOut {
-		if _, resembles := builtin.Resembling(path, true); resembles {
-			gaps[path] = cmp.Or(gaps[path], GapBuiltin)
-		}
-		gaps[path] = cmp.Or(gaps[path], GapSkipped)
-	}
-	unsaved, inScope := p.State.unsaved(), p.options.scope()
-	var list []Skipped
-	for path, kind := range gaps {
-		if kind == gapVanished || !inScope(path) || !filepath.IsLocal(path) || builtin.IsCache(path) || p.writesTo(path) {
-			continue
-		}
-		if _, present := unsaved[path]; !present {
-			if _, err := os.Lstat(p.State.repo.inWorkspace(path)); err != nil && !os.IsPermission(err) {
-				list = append(list, Skipped{Path: path, Reason: kind.whyNotSaved() + ", and it is gone"})
-				continue
-			}
-		}
-		if !taken.IsZero() && kind.changeMatters(path) && scan.ChangedSince(p.State.repo.inWorkspace(path), taken, maxInspected) {
-			list = append(list, Skipped{Path: path, Reason: kind.whyNotSaved() + ", and it has changed since"})
-		}
-	}
-	slices.SortFunc(list, func(a, b Skipped) int { return cmp.Compare(a.Path, b.Path) })
-	return list, nil
-}
-
-// maxInspected bounds the paths that a restore looks at in each left-out folder.
-const maxInspected = 2000
-
-func (k GapKind) whyNotSaved() string {
-	switch k {
-	case GapRepository:
-		return "cairn never saves a repository's own folder"
-	case GapWorktree:
-		return "it was another worktree, which is a workspace of its own"
-	case GapBuiltin:
-		return "a built-in rule left it out of the checkpoint"
-	case GapIgnored:
-		return "an ignore rule left it out of the checkpoint"
-	default:
-		return "it was not saved in the checkpoint"
-	}
-}
-
-// changeMatters is false for what changes all the time, such as logs and caches, and for what people chose to ignore.
-func (k GapKind) changeMatters(path string) bool {
-	if k == GapRepository || k == GapWorktree {
-		return false
-	}
-	rule, resembles := builtin.Resembling(path, true)
-	if !resembles {
-		return k == GapSkipped
-	}
-	return rule.Worth == builtin.Precious || rule.Worth == builtin.Generated && strings.HasSuffix(rule.Pattern, "/")
+	})
+	return folders
 }

@@ -15,15 +15,16 @@ import (
 	"cairn/internal/scan"
 )
 
-// holds are the paths that a restore uncovered by rolling ignore rules back.
-// They stay left out, or the next restore would delete them as new files.
+// holds are paths that stay left out although no rule leaves them out any more. They arise
+// when a restore brings back older ignore rules, which uncovers paths that were never
+// saved. Without a hold, the next restore would take them for new files and delete them.
 //
-// The file has one record per path: a digest, a space, the path, a NUL.
+// The store's file "held" has one entry for each path: a digest, a space, the path, a NUL.
 type holds struct {
 	// rules maps each path to the digest of the rules that governed it after the
 	// restore. The hold ends when they differ.
 	rules map[string]string
-	// unsaved is set while the file lists other holds.
+	// unsaved is set while the file in the store differs from rules.
 	unsaved bool
 }
 
@@ -49,7 +50,8 @@ func (r *Repo) loadHolds() (holds, error) {
 	return h, nil
 }
 
-// decodeHolds passes over a record that names no path within the workspace.
+// decodeHolds reads the file of holds. It ignores an entry whose path is not inside the
+// workspace.
 func decodeHolds(text []byte) holds {
 	h := holds{rules: map[string]string{}}
 	for record := range strings.SplitSeq(string(text), "\x00") {
@@ -69,7 +71,8 @@ func (h *holds) encode() []byte {
 	return text.Bytes()
 }
 
-// ruleDigests returns a function that digests the rules that people wrote and that reach a folder.
+// ruleDigests returns a function that gives a digest of the rules that apply in a folder,
+// apart from the built-in ones.
 func (r *Repo) ruleDigests() func(folder string) string {
 	known := map[string]string{}
 	var digest func(folder string) string

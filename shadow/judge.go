@@ -10,7 +10,8 @@ import (
 	"cairn/internal/scan"
 )
 
-// judge puts a scan's questions to git. It starts a process only when asked.
+// judge answers a scan's questions about ignore rules and tracked files by asking git. It
+// starts no process until the first question.
 type judge struct {
 	ctx    context.Context
 	repo   *Repo
@@ -75,7 +76,7 @@ func (j *judge) match(questions []scan.Question, piped bool) ([]gitexec.Match, e
 	}
 	matches, err := ask(ignores, questions)
 	if _, failed := errors.AsType[*gitexec.Error](err); failed {
-		// git gives up on a path whose folder has just become a link. In a mirror nothing moves.
+		// git exits if a folder on the path has just become a link. That cannot happen in a mirror.
 		ignores = nil
 		return j.askMirror(questions)
 	}
@@ -87,7 +88,8 @@ func (j *judge) askMirror(questions []scan.Question) ([]gitexec.Match, error) {
 	defer j.mu.Unlock()
 	if j.mirror == nil {
 		var err error
-		if j.mirror, err = j.repo.newMirror(j.ctx, j.policy.exclude, j.repo.rulesOnDisk); err != nil {
+		j.mirror, err = j.repo.newMirror(j.ctx, j.policy.exclude, j.repo.rulesOnDisk)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"cairn/gitexec"
 	"cairn/internal/scan"
+	"cairn/internal/snapshot"
 )
 
 // largeFile is a changed file that git would need too much memory to write a binary patch for.
@@ -14,23 +15,24 @@ type largeFile struct {
 	from, to gitexec.Version
 }
 
-// largeFiles picks those among the edits. One that only moved is left to git, which then reads none of it.
-func largeFiles(ctx context.Context, repo gitexec.Repo, edits []edit) ([]largeFile, error) {
+// largeFiles returns the large files among the edits. It omits a file that only moved,
+// because git can describe that without reading it.
+func largeFiles(ctx context.Context, repo gitexec.Repo, edits []snapshot.Edit) ([]largeFile, error) {
 	sizes, came, went := map[gitexec.ID]int64{}, map[gitexec.ID]bool{}, map[gitexec.ID]bool{}
 	var unknown []gitexec.ID
-	var files []edit
+	var files []snapshot.Edit
 	for _, e := range edits {
 		// A path that is a folder on one side cannot be left out of git's patch without its files.
-		if e.from.isFolder() || e.to.isFolder() || e.from.sameBytes(e.to) {
+		if e.From.IsFolder() || e.To.IsFolder() || e.From.SameBytes(e.To) {
 			continue
 		}
 		files = append(files, e)
-		came[e.to.id], went[e.from.id] = came[e.to.id] || e.from.absent(), went[e.from.id] || e.to.absent()
-		for _, n := range []node{e.from, e.to} {
-			if n.stat != nil && n.mode != scan.TypeLink {
-				sizes[n.id] = n.stat.Size
-			} else if !n.absent() {
-				unknown = append(unknown, n.id)
+		came[e.To.ID], went[e.From.ID] = came[e.To.ID] || e.From.Absent(), went[e.From.ID] || e.To.Absent()
+		for _, n := range []snapshot.Node{e.From, e.To} {
+			if n.Stat != nil && n.Mode != scan.TypeLink {
+				sizes[n.ID] = n.Stat.Size
+			} else if !n.Absent() {
+				unknown = append(unknown, n.ID)
 			}
 		}
 	}
@@ -43,19 +45,19 @@ func largeFiles(ctx context.Context, repo gitexec.Repo, edits []edit) ([]largeFi
 			sizes[id] = found[i]
 		}
 	}
-	files = slices.DeleteFunc(files, func(e edit) bool {
-		moved := e.from.absent() && went[e.to.id] || e.to.absent() && came[e.from.id]
-		return moved || max(sizes[e.from.id], sizes[e.to.id]) <= gitexec.LargeSize
+	files = slices.DeleteFunc(files, func(e snapshot.Edit) bool {
+		moved := e.From.Absent() && went[e.To.ID] || e.To.Absent() && came[e.From.ID]
+		return moved || max(sizes[e.From.ID], sizes[e.To.ID]) <= gitexec.LargeSize
 	})
-	version := func(n node) gitexec.Version {
-		if n.absent() {
+	version := func(n snapshot.Node) gitexec.Version {
+		if n.Absent() {
 			return gitexec.Version{}
 		}
-		return gitexec.Version{Mode: n.mode.Git(), ID: n.id, Size: sizes[n.id]}
+		return gitexec.Version{Mode: n.Mode.Git(), ID: n.ID, Size: sizes[n.ID]}
 	}
 	var large []largeFile
 	for _, e := range files {
-		large = append(large, largeFile{e.path, version(e.from), version(e.to)})
+		large = append(large, largeFile{e.Path, version(e.From), version(e.To)})
 	}
 	return large, nil
 }

@@ -9,13 +9,15 @@ import (
 	"syscall"
 
 	"cairn/gitexec"
+	"cairn/internal/gitstore"
 	"cairn/internal/scan"
 )
 
-// mirror lets git apply rules that are not the ones on disk. It is a throwaway
-// work tree with nothing but folders and .gitignore files, filled in as it is asked.
+// mirror lets git apply ignore rules other than those in the workspace, such as a
+// snapshot's. It is the work tree of a scratch repository, and holds nothing but folders
+// and .gitignore files. Each folder is made when a question first needs it.
 type mirror struct {
-	scratch *scratch
+	scratch *gitstore.Scratch
 	tree    *os.Root
 	ignores *gitexec.Ignores
 	rulesOf func(folder string) ([]byte, error)
@@ -23,18 +25,18 @@ type mirror struct {
 }
 
 func (r *Repo) newMirror(ctx context.Context, exclude []byte, rulesOf func(folder string) ([]byte, error)) (*mirror, error) {
-	sc, err := r.newScratch()
+	sc, err := r.disk.NewScratch()
 	if err != nil {
 		return nil, err
 	}
 	m := &mirror{scratch: sc, rulesOf: rulesOf, made: map[string]bool{}}
-	sc.git.WorkTree = filepath.Join(sc.git.Dir, "mirror")
-	err = errors.Join(os.Mkdir(sc.git.WorkTree, 0o700), os.WriteFile(filepath.Join(sc.git.Dir, "info", "exclude"), exclude, 0o600))
+	sc.Git.WorkTree = filepath.Join(sc.Git.Dir, "mirror")
+	err = errors.Join(os.Mkdir(sc.Git.WorkTree, 0o700), os.WriteFile(filepath.Join(sc.Git.Dir, "info", "exclude"), exclude, 0o600))
 	if err == nil {
-		m.tree, err = os.OpenRoot(sc.git.WorkTree)
+		m.tree, err = os.OpenRoot(sc.Git.WorkTree)
 	}
 	if err == nil {
-		m.ignores, err = sc.git.CheckIgnore(ctx)
+		m.ignores, err = sc.Git.CheckIgnore(ctx)
 	}
 	if err != nil {
 		m.close()
@@ -53,7 +55,7 @@ func (m *mirror) close() {
 	if m.tree != nil {
 		_ = m.tree.Close()
 	}
-	m.scratch.remove()
+	m.scratch.Remove()
 }
 
 func (m *mirror) matchAll(questions []scan.Question) ([]gitexec.Match, error) {

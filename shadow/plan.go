@@ -8,9 +8,11 @@ import (
 
 	"cairn/gitexec"
 	"cairn/internal/scan"
+	"cairn/internal/snapshot"
 )
 
-// Plan is a change to the workspace that has passed every guard and has not begun.
+// Plan is a change to the workspace that has passed every check. Nothing is touched until
+// [Plan.Apply].
 type Plan struct {
 	// State must be saved before the plan is applied. It holds everything that
 	// the plan overwrites or deletes, even a file that a rule leaves out.
@@ -22,18 +24,20 @@ type Plan struct {
 
 	options  RestoreOptions
 	isRevert bool
-	// edits are in the order of [comparePaths].
-	edits []edit
+	// edits are in the order of [snapshot.ComparePaths].
+	edits []snapshot.Edit
 	// databases are those with side files that the plan restores.
 	databases []databaseFiles
 	// scanned is the tree that the edits start from.
 	scanned *scan.Folder
-	target  *snapshot
-	// merged has content that is in no snapshot.
+	target  *snapshot.Snapshot
+	// merged has the results of a revert's merges, which are in no snapshot.
 	merged map[gitexec.ID][]byte
-	// moved has content that goes from one path of the workspace to another. It may not be stored before State is.
+	// moved has the content that a revert moves from one path of the workspace to another.
+	// It may be missing from the store until State has been saved.
 	moved map[gitexec.ID]bool
-	// locked has the read-only folders to open for the moment, with their bits.
+	// locked has the read-only folders that must be writable while the plan is applied,
+	// with their present bits.
 	locked map[string]scan.Mode
 }
 
@@ -50,7 +54,7 @@ type Kept struct {
 func (p *Plan) Changes() []Change { return changes(p.edits) }
 
 // Paths lists every file and folder that the plan changes.
-func (p *Plan) Paths() []string { return pathsOf(p.edits) }
+func (p *Plan) Paths() []string { return snapshot.PathsOf(p.edits) }
 
 // Repositories lists the nested repositories in which the plan changes something.
 func (p *Plan) Repositories() []string { return repositoriesOf(p.State.root, p.edits) }
@@ -59,7 +63,8 @@ func (p *Plan) Repositories() []string { return repositoriesOf(p.State.root, p.e
 type RestoreOptions struct {
 	// Paths limit a restore. They are literal, and relative to the workspace.
 	Paths []string
-	// Exact limits a restore to just the Paths, even if there are none. A folder among them does not stand for what it holds.
+	// Exact limits a restore to just the Paths, so with no Paths it restores nothing. A
+	// folder among them then means only the folder itself, not what it holds.
 	Exact bool
 	// LeftOut are further paths that the target lacks only because they were skipped.
 	LeftOut []string
@@ -67,39 +72,39 @@ type RestoreOptions struct {
 	Foreign bool
 }
 
-// scope returns a test for the paths that a restore is about.
+// scope returns a function that reports whether a path is among those to restore.
 func (o RestoreOptions) scope() func(path string) bool {
-	chosen := setOf(o.Paths)
+	chosen := scan.SetOf(o.Paths)
 	if o.Exact {
 		return func(path string) bool { return chosen[path] }
 	}
-	return func(path string) bool { return len(chosen) == 0 || chosen[""] || covers(chosen, path) }
+	return func(path string) bool { return len(chosen) == 0 || chosen[""] || scan.Covers(chosen, path) }
 }
 
 // PlanRestore plans to make the workspace equal to a snapshot.
 func (s *State) PlanRestore(ctx context.Context, target Snapshot, o RestoreOptions) (*Plan, error) {
-	snap, err := s.repo.load(ctx, target.ID)
+	snap, err := s.repo.reader.Load(ctx, target.ID)
 	if err != nil {
 		return nil, err
 	}
 	p := &Plan{State: s, target: snap, options: o}
-	limit := within
+	limit := snapshot.Within
 	if o.Exact {
-		limit = exactly
+		limit = snapshot.Exactly
 	} else if err := p.checkPathsExist(); err != nil {
 		return nil, err
 	}
-	return p, p.settle(ctx, func() (edits []edit, rulesDiffer bool, err error) {
-		edits, err = compare(p.State, snap)
+	return p, p.settle(ctx, func() (edits []snapshot.Edit, rulesDiffer bool, err error) {
+		edits, err = snapshot.Compare(p.State.view(), snap)
 		return limit(edits, o.Paths), slices.ContainsFunc(edits, editsRules), err
 	})
 }
 
 func (p *Plan) checkPathsExist() error {
 	for _, path := range p.options.Paths {
-		if n, err := lookup(p.target, path); err != nil {
+		if n, err := snapshot.Lookup(p.target, path); err != nil {
 			return err
-		} else if n.absent() && p.State.at(path).absent() {
+		} else if n.Absent() && p.State.at(path).Absent() {
 			wasLeftOut, err := p.wasLeftOut()
 			return cmp.Or(err, error(&NotFoundError{Path: path, LeftOut: wasLeftOut(path)}))
 		}
@@ -107,45 +112,50 @@ func (p *Plan) checkPathsExist() error {
 	return nil
 }
 
-// wasLeftOut returns a test for the paths that the target lacks although they were there.
+// wasLeftOut returns a function that reports whether a path existed when the target was
+// taken, but was not saved in it.
 func (p *Plan) wasLeftOut() (func(path string) bool, error) {
-	recorded, err := p.target.leftOut(GapRepository)
-	later := setOf(p.options.LeftOut)
-	return func(path string) bool { return recorded(path) || covers(later, path) }, err
+	recorded, err := p.target.LeftOut(string(GapRepository))
+	later := scan.SetOf(p.options.LeftOut)
+	return func(path string) bool { return recorded(path) || scan.Covers(later, path) }, err
 }
 
-func (p *Plan) editAt(path string) (edit, bool) {
+func (p *Plan) editAt(path string) (snapshot.Edit, bool) {
 	if i, found := p.placeOf(path); found {
 		return p.edits[i], true
 	}
-	return edit{}, false
+	return snapshot.Edit{}, false
 }
 
 func (p *Plan) placeOf(path string) (int, bool) {
-	return slices.BinarySearchFunc(p.edits, path, func(e edit, path string) int { return comparePaths(e.path, path) })
+	return slices.BinarySearchFunc(p.edits, path, func(e snapshot.Edit, path string) int { return snapshot.ComparePaths(e.Path, path) })
 }
 
 func (p *Plan) writesTo(path string) bool {
 	e, _ := p.editAt(path)
-	return e.writes()
+	return e.Writes()
 }
 
-func (p *Plan) addEdit(e edit) {
-	i, _ := p.placeOf(e.path)
+func (p *Plan) addEdit(e snapshot.Edit) {
+	i, _ := p.placeOf(e.Path)
 	p.edits = slices.Insert(p.edits, i, e)
 }
 
-func editsRules(e edit) bool { return scan.Base(e.path) == scan.RuleFile }
+func editsRules(e snapshot.Edit) bool { return scan.Base(e.Path) == scan.RuleFile }
 
 // What a plan may take into the safety checkpoint against the rules.
 const (
+	// These limit the left-out files that a plan may add to the safety checkpoint because
+	// they are in its way.
 	maxPinnedFiles = 10_000
 	maxPinnedBytes = 1 << 30
 )
 
-// settle works out the edits until nothing unsaved is in their way, then checks that they can be made.
-func (p *Plan) settle(ctx context.Context, wanted func() (edits []edit, rulesDiffer bool, err error)) error {
-	private := setOf(p.State.repo.cfg.Private)
+// settle turns the wanted edits into edits that are safe to make. If a left-out path is in
+// their way, it pins that path so that the safety checkpoint will hold it, scans again,
+// and starts over. It gives up with [ErrChanged] if new obstacles keep appearing.
+func (p *Plan) settle(ctx context.Context, wanted func() (edits []snapshot.Edit, rulesDiffer bool, err error)) error {
+	private := scan.SetOf(p.State.repo.cfg.Private)
 	pins := map[string]scan.Pin{}
 	for range 5 {
 		edits, rulesDiffer, err := wanted()
@@ -153,7 +163,7 @@ func (p *Plan) settle(ctx context.Context, wanted func() (edits []edit, rulesDif
 			return err
 		}
 		p.Kept, p.NotRestored = nil, nil
-		p.edits = slices.DeleteFunc(edits, func(e edit) bool { return covers(private, e.path) })
+		p.edits = slices.DeleteFunc(edits, func(e snapshot.Edit) bool { return scan.Covers(private, e.Path) })
 		p.spareOtherHistories()
 		if err := p.spareGitFolders(ctx); err != nil {
 			return err
@@ -185,11 +195,11 @@ func (p *Plan) settle(ctx context.Context, wanted func() (edits []edit, rulesDif
 // dropNeedlessEdits takes the setuid and setgid bits from a foreign target, and then drops the edits that change nothing.
 func (p *Plan) dropNeedlessEdits() {
 	for i := range p.edits {
-		if to := &p.edits[i].to; p.options.Foreign && to.isLeaf() {
-			to.mode &^= 0o6000
+		if to := &p.edits[i].To; p.options.Foreign && to.IsLeaf() {
+			to.Mode &^= 0o6000
 		}
 	}
-	p.edits = slices.DeleteFunc(p.edits, func(e edit) bool { return e.from.same(e.to) })
+	p.edits = slices.DeleteFunc(p.edits, func(e snapshot.Edit) bool { return e.From.Same(e.To) })
 }
 
 // finish drops the edits that must not be made, and checks that the others can be.
@@ -205,43 +215,45 @@ func (p *Plan) finish(ctx context.Context, rulesDiffer bool) error {
 	return errors.Join(p.checkAccess(), p.verifyTarget(ctx))
 }
 
-// pinObstacles looks at what stands where the edits put something. What a rule
-// leaves out gets a pin, and the first such path is returned; what cannot be
-// saved at all is refused. The given side files of databases count as in the way too.
+// pinObstacles finds the unsaved paths that the edits would overwrite, and treats
+// sideFiles as such paths too. It adds to pins each one that is merely left out, and
+// returns the first of them, or "". It fails with a [*RefusedError] for one that cannot be
+// saved at all.
 func (p *Plan) pinObstacles(pins map[string]scan.Pin, sideFiles []string) (first string, err error) {
 	unsaved := p.State.unsaved()
-	pinnable := func(path string, state scan.State) bool {
+	refuseUnlessPinnable := func(path string, state scan.State) bool {
 		if !state.Optional() && err == nil {
 			err = &RefusedError{Path: path, Reason: "is in the way and cannot be kept (" + reasonFor(state) + ")"}
 		}
 		return err == nil
 	}
-	hidden := map[string]bool{}
+	obstructed := map[string]bool{}
 	for _, e := range p.edits {
-		if e.to.absent() {
+		if e.To.Absent() {
 			continue
 		}
-		blocked := covers(hidden, e.path)
-		if state, ok := unsaved[e.path]; ok && pinnable(e.path, state) {
-			hidden[e.path], blocked = true, true
+		blocked := scan.Covers(obstructed, e.Path)
+		if state, ok := unsaved[e.Path]; ok && refuseUnlessPinnable(e.Path, state) {
+			obstructed[e.Path], blocked = true, true
 		}
-		if folder := p.State.root.Find(e.path); folder != nil && e.to.isLeaf() {
-			eachLeftOut(folder, func(path string, entry *scan.Entry) { blocked = pinnable(path, entry.State) })
+		if folder := p.State.root.Find(e.Path); folder != nil && e.To.IsLeaf() {
+			eachLeftOut(folder, func(path string, entry *scan.Entry) { blocked = refuseUnlessPinnable(path, entry.State) })
 		}
 		if err != nil {
 			return "", err
 		}
 		if blocked {
-			if pins[e.path] = scan.PinPath; e.to.isLeaf() {
-				pins[e.path] = scan.PinBeneath
+			pins[e.Path] = scan.PinPath
+			if e.To.IsLeaf() {
+				pins[e.Path] = scan.PinBeneath
 			}
 			if first == "" {
-				first = e.path
+				first = e.Path
 			}
 		}
 	}
 	for _, path := range sideFiles {
-		if pinnable(path, unsaved[path]) {
+		if refuseUnlessPinnable(path, unsaved[path]) {
 			pins[path], first = scan.PinPath, cmp.Or(first, path)
 		}
 	}
@@ -250,32 +262,13 @@ func (p *Plan) pinObstacles(pins map[string]scan.Pin, sideFiles []string) (first
 
 // verifyTarget reads what is to be written, so that damage to the store is found before anything is touched.
 func (p *Plan) verifyTarget(ctx context.Context) error {
-	return p.verify(ctx, func(e edit) (gitexec.ID, bool) {
-		_, merged := p.merged[e.to.id]
-		return e.to.id, e.writes() && !merged && !p.moved[e.to.id]
+	return p.verify(ctx, func(e snapshot.Edit) (gitexec.ID, bool) {
+		_, merged := p.merged[e.To.ID]
+		return e.To.ID, e.Writes() && !merged && !p.moved[e.To.ID]
 	})
 }
 
-func (p *Plan) verify(ctx context.Context, pick func(edit) (gitexec.ID, bool)) error {
-	paths := map[gitexec.ID]string{}
-	var ids []gitexec.ID
-	for _, e := range p.edits {
-		if id, ok := pick(e); ok && paths[id] == "" {
-			paths[id], ids = e.path, append(ids, id)
-		}
-	}
-	if len(ids) == 0 {
-		return nil
-	}
-	objects, err := p.State.repo.reader(ctx)
-	if err == nil {
-		err = objects.Verify(ids)
-	}
-	if broken, ok := errors.AsType[*gitexec.ObjectError](err); ok {
-		err = &DamageError{Path: paths[broken.ID], Err: err}
-	}
-	if err != nil {
-		p.State.repo.Close()
-	}
-	return err
+// verify reads from the store the blob that pick chooses for each edit, and fails if one is damaged.
+func (p *Plan) verify(ctx context.Context, pick func(snapshot.Edit) (gitexec.ID, bool)) error {
+	return p.State.repo.reader.Verify(ctx, p.edits, pick)
 }

@@ -15,7 +15,8 @@ import (
 	"cairn/internal/scan"
 )
 
-// policy is all that decides what is saved, besides the workspace's .gitignore files.
+// policy is everything that decides what is saved, apart from the workspace's .gitignore
+// files.
 type policy struct {
 	// exclude is the text of the repository's info/exclude. Its first builtins lines are built-in rules.
 	exclude  []byte
@@ -42,9 +43,9 @@ func (r *Repo) rulesWithout(lifted []builtin.Group) (excludes.Rules, error) {
 	return rules, err
 }
 
-// refreshPolicy reads the policy, and brings the repository's info/exclude up to
-// date. Rules that cannot be read must not stop the restore that would mend them,
-// so the last ones then stay in force.
+// refreshPolicy reads the policy, and updates the repository's info/exclude. If the rules
+// cannot be read, it warns and keeps the previous ones, so that a restore can still bring
+// back a readable file.
 func (r *Repo) refreshPolicy() (policy, error) {
 	included, err := include.Load(r.cfg.IncludeFiles...)
 	if err != nil {
@@ -59,7 +60,8 @@ func (r *Repo) refreshPolicy() (policy, error) {
 	file := filepath.Join(r.git.Dir, "info", "exclude")
 	last, _ := os.ReadFile(file) // a new repository has none
 	rules, err := r.rulesWithout(included.Groups)
-	switch p.exclude = rules.Text(); {
+	p.exclude = rules.Text()
+	switch {
 	case err != nil && len(last) == 0:
 		return policy{}, err
 	case err != nil:

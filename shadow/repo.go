@@ -1,27 +1,28 @@
-// Package shadow keeps a workspace's snapshots in a git repository outside it:
-// it saves them, compares them, restores them and keeps the repository in order.
+// Package shadow saves a workspace into a git repository outside it, and restores it from
+// there. A snapshot is the git commit that holds one checkpoint's files. The package knows
+// nothing of tasks or the ledger.
 //
-// Work starts with [Repo.Scan], which gives the workspace's [State] without
-// writing an object. A state can be saved, compared with a [Snapshot], or turned
-// into one by a [Plan]. Unless a method says otherwise, the caller holds the
-// workspace's lock.
+// Work starts with [Repo.RepairAndScan], which returns the workspace's [State] without
+// storing any file. [State.Save] stores the state, and [State.Diff] compares it with a
+// [Snapshot]. [State.PlanRestore] and [State.PlanRevert] return a [Plan], which changes
+// nothing until the caller has saved its state and calls [Plan.Apply]. Unless a method
+// says otherwise, the caller holds the workspace's lock.
 //
-// A save writes, each synced before the next: packs, the ref, and (by the
-// caller) the ledger line. The stat cache follows and is never synced, because
-// it is checked when it is read.
+// A save writes the packs and then the ref, and syncs both before the caller appends its
+// ledger line. So nothing on disk refers to data that a crash could lose. The stat cache
+// is never synced, because it is checked whenever it is read.
 package shadow
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 
 	"cairn/gitexec"
 	"cairn/internal/dotgit"
-	"cairn/internal/durable"
+	"cairn/internal/gitstore"
+	"cairn/internal/snapshot"
 	"cairn/nested"
 )
 
@@ -39,11 +40,13 @@ type Config struct {
 	IncludeFiles []string
 	// MaxFileSize skips larger files. MaxFiles and MaxBytes bound what one save may add. Zero is no bound.
 	MaxFileSize, MaxFiles, MaxBytes int64
-	// Guardian is that of [nested.Hider]. Without one, nested repositories are handled in place.
+	// Guardian is passed on to [nested.Hider]. If it is nil, the .git of a nested
+	// repository is never renamed.
 	Guardian func() (*exec.Cmd, error)
-	// Watcher, if set, may spare a scan most of its work.
+	// Watcher, if set, tells a scan which folders changed, so that it can pass over the
+	// others.
 	Watcher Watcher
-	// Warn is told what people should know although the work goes on.
+	// Warn, if set, is told of problems that do not stop the work.
 	Warn func(message string)
 	// Debug, if set, is told how the work is done.
 	Debug func(message string)
@@ -51,20 +54,25 @@ type Config struct {
 	Progress func(step string, done, total int)
 }
 
-// Repo is a shadow repository, open for one operation. It serves one goroutine.
+// Repo is a shadow repository, opened for one operation. It must be used by one goroutine
+// at a time.
 type Repo struct {
 	cfg     Config
 	git     gitexec.Repo
 	project *dotgit.Repo
-	objects *gitexec.Objects
-	// putGitBack is set while nested repositories are renamed. It ends that early, and may be called again.
+	// disk looks after the files of the repository, and reader reads its snapshots.
+	disk   *gitstore.Repo
+	reader *snapshot.Reader
+	// putGitBack is set while the .git of nested repositories is renamed. It renames them
+	// back early, and is safe to call more than once.
 	putGitBack func() error
 }
 
 // Snapshot names a saved state of the workspace. The zero Snapshot is an empty workspace.
 type Snapshot struct {
 	ID gitexec.ID
-	// Content may be empty; where it is known, it saves reading the commit.
+	// Content may be empty. If it is set, a comparison can often do without reading the
+	// commit.
 	Content Content
 }
 
@@ -73,10 +81,12 @@ type Content string
 
 // Open returns the repository. It touches nothing until it is used.
 func Open(cfg Config) *Repo {
-	r := &Repo{cfg: cfg, git: gitexec.Repo{Git: cfg.Git, Dir: filepath.Join(cfg.Store, "shadow.git"), WorkTree: cfg.Workspace}}
+	git := snapshot.InStore(cfg.Git, cfg.Store)
+	git.WorkTree = cfg.Workspace
 	if cfg.Warn == nil {
-		r.cfg.Warn = func(string) {}
+		cfg.Warn = func(string) {}
 	}
+	r := openRepository(cfg, git)
 	if cfg.Project != "" {
 		if project, ok := dotgit.At(cfg.Project); ok {
 			r.project = &project
@@ -85,16 +95,17 @@ func Open(cfg Config) *Repo {
 	return r
 }
 
-// Close ends the processes that the repository started. It can be used again afterwards.
-func (r *Repo) Close() {
-	if r.objects != nil {
-		r.objects.Close()
-		r.objects = nil
-	}
+// openRepository returns a Repo over the store's own repository, or over a scratch repository.
+func openRepository(cfg Config, git gitexec.Repo) *Repo {
+	disk := gitstore.New(git, cfg.Store, cfg.Warn)
+	return &Repo{cfg: cfg, git: git, disk: disk, reader: disk.Reader()}
 }
 
-// Recover puts back the nested repositories that a killed process left aside, and
-// the files that other programs wrote while a killed restore was replacing them.
+// Close ends the processes that the repository started. It can be used again afterwards.
+func (r *Repo) Close() { r.reader.Close() }
+
+// Recover cleans up after a killed process. It renames each nested .git back, and returns
+// to the workspace any file that another program wrote while a restore was replacing it.
 func (r *Repo) Recover() error {
 	err := nested.Recover(r.inStore("nested.journal"))
 	if r.cfg.Workspace == "" {
@@ -109,74 +120,6 @@ func (r *Repo) inStore(elements ...string) string {
 
 func (r *Repo) inWorkspace(path string) string {
 	return filepath.Join(r.cfg.Workspace, filepath.FromSlash(path))
-}
-
-// ensure creates the repository if it is not whole, and clears locks that a killed git left.
-func (r *Repo) ensure(ctx context.Context) error {
-	for _, name := range []string{"index.lock", "HEAD.lock", "config.lock", "packed-refs.lock", "packed-refs.new"} {
-		if err := durable.Remove(filepath.Join(r.git.Dir, name)); err != nil {
-			return err
-		}
-	}
-	if r.whole() {
-		return nil
-	}
-	return r.initialise(ctx)
-}
-
-func (r *Repo) whole() bool {
-	for _, name := range []string{"HEAD", "config", "info/attributes", "refs", "objects/pack"} {
-		if info, err := os.Stat(filepath.Join(r.git.Dir, name)); err != nil || !info.IsDir() && info.Size() == 0 {
-			return false
-		}
-	}
-	return true
-}
-
-// initialise writes the repository's own files afresh. Objects and refs stay.
-func (r *Repo) initialise(ctx context.Context) error {
-	head, config := filepath.Join(r.git.Dir, "HEAD"), filepath.Join(r.git.Dir, "config")
-	if err := errors.Join(os.MkdirAll(r.git.Dir, 0o700), durable.Remove(head), durable.Remove(config)); err != nil {
-		return err
-	}
-	if err := r.git.Init(ctx); err != nil {
-		return err
-	}
-	return syncAll(head, config, filepath.Join(r.git.Dir, "objects"), r.git.Dir, r.cfg.Store)
-}
-
-// syncAll flushes several files at once, so that the disk can batch them.
-func syncAll(paths ...string) error {
-	results := make(chan error, len(paths))
-	for _, path := range paths {
-		go func() { results <- durable.Sync(path) }()
-	}
-	var err error
-	for range paths {
-		err = errors.Join(err, <-results)
-	}
-	return err
-}
-
-// reader returns the one process that reads objects.
-func (r *Repo) reader(ctx context.Context) (*gitexec.Objects, error) {
-	var err error
-	if r.objects == nil {
-		r.objects, err = r.git.CatFile(ctx)
-	}
-	return r.objects, err
-}
-
-func (r *Repo) read(ctx context.Context, t gitexec.Type, id gitexec.ID) ([]byte, error) {
-	objects, err := r.reader(ctx)
-	if err != nil {
-		return nil, err
-	}
-	data, err := objects.Read(t, id)
-	if err != nil {
-		r.Close()
-	}
-	return data, err
 }
 
 func (r *Repo) warnf(format string, args ...any) { r.cfg.Warn(fmt.Sprintf(format, args...)) }

@@ -9,59 +9,64 @@ import (
 	"slices"
 
 	"cairn/gitexec"
+	"cairn/internal/gitstore"
 	"cairn/internal/scan"
+	"cairn/internal/snapshot"
 )
 
 // PlanRevert plans to take the step from before to after out of the workspace,
 // and to keep what happened since. It fails with a [*ConflictError] where the two overlap.
 func (s *State) PlanRevert(ctx context.Context, before, after Snapshot, o RestoreOptions) (*Plan, error) {
 	r := s.repo
-	theirs, err := r.load(ctx, before.ID)
+	theirs, err := r.reader.Load(ctx, before.ID)
 	if err != nil {
 		return nil, err
 	}
-	base, err := r.load(ctx, after.ID)
+	base, err := r.reader.Load(ctx, after.ID)
 	if err != nil {
 		return nil, err
 	}
-	step, err := compare(base, theirs)
+	step, err := snapshot.Compare(base, theirs)
 	if err != nil {
 		return nil, err
 	}
 	// A file that the step merely began to leave out was not deleted by it.
-	leftOut, err := base.leftOut(gapVanished)
+	leftOut, err := base.LeftOut(string(gapVanished))
 	if err != nil {
 		return nil, err
 	}
-	step = slices.DeleteFunc(s.withoutOtherHistories(step), func(e edit) bool { return leftOut(e.path) })
-	sc, err := r.newScratch()
+	step = slices.DeleteFunc(s.withoutOtherHistories(step), func(e snapshot.Edit) bool { return leftOut(e.Path) })
+	sc, err := r.disk.NewScratch()
 	if err != nil {
 		return nil, err
 	}
-	defer sc.remove()
+	defer sc.Remove()
 	p := &Plan{State: s, target: theirs, options: o, isRevert: true, merged: map[gitexec.ID][]byte{}, moved: map[gitexec.ID]bool{}}
 	m := &merge{ctx: ctx, plan: p, scratch: sc, base: base, theirs: theirs}
-	if m.movedBack, err = renamesIn(ctx, base, func() (*Diff, error) { return r.Diff(ctx, after, before, nil) }); err != nil {
+	m.movedBack, err = renamesIn(ctx, base, func() (*Diff, error) { return r.Diff(ctx, after, before, nil) })
+	if err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(step, func(e edit) bool { return e.from.isLeaf() && !s.at(e.path).isLeaf() }) {
-		if m.movedSince, err = renamesIn(ctx, base, func() (*Diff, error) { return s.Diff(ctx, after, nil) }); err != nil {
+	if slices.ContainsFunc(step, func(e snapshot.Edit) bool { return e.From.IsLeaf() && !s.at(e.Path).IsLeaf() }) {
+		m.movedSince, err = renamesIn(ctx, base, func() (*Diff, error) { return s.Diff(ctx, after, nil) })
+		if err != nil {
 			return nil, err
 		}
 		// A file that is now left out has not moved, whatever copy of it there is.
 		unsaved := map[string]bool{}
 		eachLeftOut(s.root, func(path string, _ *scan.Entry) { unsaved[path] = true })
-		maps.DeleteFunc(m.movedSince, func(old, _ string) bool { return covers(unsaved, old) })
+		maps.DeleteFunc(m.movedSince, func(old, _ string) bool { return scan.Covers(unsaved, old) })
 	}
-	return p, p.settle(ctx, func() ([]edit, bool, error) {
+	return p, p.settle(ctx, func() ([]snapshot.Edit, bool, error) {
 		edits, err := m.run(step)
 		return edits, true, err // the rules may have changed in the step, or since
 	})
 }
 
-// renamesIn maps paths of from to new ones. As in git's own merge, an empty file
-// is never taken to have moved: it is like any other.
-func renamesIn(ctx context.Context, from *snapshot, open func() (*Diff, error)) (map[string]string, error) {
+// renamesIn maps the old path of each file that the diff renames to its new path. As in
+// git's own merge, an empty file never counts as renamed, because all empty files look
+// alike.
+func renamesIn(ctx context.Context, from *snapshot.Snapshot, open func() (*Diff, error)) (map[string]string, error) {
 	d, err := open()
 	if err != nil {
 		return nil, err
@@ -73,9 +78,9 @@ func renamesIn(ctx context.Context, from *snapshot, open func() (*Diff, error)) 
 		if c.Status != Renamed {
 			continue
 		}
-		if n, err := lookup(from, c.OldPath); err != nil {
+		if n, err := snapshot.Lookup(from, c.OldPath); err != nil {
 			return nil, err
-		} else if n.id != gitexec.Hash(gitexec.Blob, nil) {
+		} else if n.ID != gitexec.Hash(gitexec.Blob, nil) {
 			renames[c.OldPath] = c.Path
 		}
 	}
@@ -87,35 +92,36 @@ func renamesIn(ctx context.Context, from *snapshot, open func() (*Diff, error)) 
 type merge struct {
 	ctx          context.Context
 	plan         *Plan
-	scratch      *scratch
-	base, theirs *snapshot
+	scratch      *gitstore.Scratch
+	base, theirs *snapshot.Snapshot
 	// These map a path of the base to its path in theirs, and in ours.
 	movedBack, movedSince map[string]string
 
-	// want has what is decided, and put the files that have yet to find their place free.
-	want, put map[string]node
+	// want has the decided result for each path. put has the merged files, which move to
+	// want once it is known whether their paths are free.
+	want, put map[string]snapshot.Node
 	conflicts map[string]bool
 }
 
-func (m *merge) ours(path string) node { return m.plan.State.at(path) }
+func (m *merge) ours(path string) snapshot.Node { return m.plan.State.at(path) }
 
 // result is what the path will hold, as far as that is decided.
-func (m *merge) result(path string) node {
+func (m *merge) result(path string) snapshot.Node {
 	if n, ok := m.want[path]; ok {
 		return n
 	}
 	return m.ours(path)
 }
 
-func (m *merge) run(step []edit) ([]edit, error) {
-	m.want, m.put, m.conflicts = map[string]node{}, map[string]node{}, map[string]bool{}
-	arrivals := setOf(slices.Collect(maps.Values(m.movedBack)))
+func (m *merge) run(step []snapshot.Edit) ([]snapshot.Edit, error) {
+	m.want, m.put, m.conflicts = map[string]snapshot.Node{}, map[string]snapshot.Node{}, map[string]bool{}
+	arrivals := scan.SetOf(slices.Collect(maps.Values(m.movedBack)))
 	for _, e := range step {
-		if e.from.isLeaf() {
+		if e.From.IsLeaf() {
 			if err := m.file(e); err != nil {
 				return nil, err
 			}
-		} else if e.to.isLeaf() && !arrivals[e.path] {
+		} else if e.To.IsLeaf() && !arrivals[e.Path] {
 			m.bringBack(e)
 		}
 	}
@@ -123,7 +129,7 @@ func (m *merge) run(step []edit) ([]edit, error) {
 		m.folder(e)
 	}
 	for _, path := range slices.Sorted(maps.Keys(m.put)) {
-		if now := m.result(path); !now.absent() && !now.sameBytes(m.put[path]) {
+		if now := m.result(path); !now.Absent() && !now.SameBytes(m.put[path]) {
 			m.conflicts[path] = true
 		}
 		m.want[path] = m.put[path]
@@ -136,28 +142,28 @@ func (m *merge) run(step []edit) ([]edit, error) {
 	if len(m.conflicts) > 0 {
 		return nil, &ConflictError{Paths: slices.Sorted(maps.Keys(m.conflicts))}
 	}
-	var edits []edit
+	var edits []snapshot.Edit
 	for path, n := range m.want {
-		edits = append(edits, edit{path, m.ours(path), n})
+		edits = append(edits, snapshot.Edit{Path: path, From: m.ours(path), To: n})
 	}
-	slices.SortFunc(edits, func(a, b edit) int { return comparePaths(a.path, b.path) })
+	slices.SortFunc(edits, func(a, b snapshot.Edit) int { return snapshot.ComparePaths(a.Path, b.Path) })
 	return edits, nil
 }
 
-// place notes where a file goes. Two different ones cannot go to one path.
-func (m *merge) place(path string, n node) {
-	if other, taken := m.put[path]; taken && !other.sameBytes(n) {
+// place adds a file to m.put. Two different files at one path are a conflict.
+func (m *merge) place(path string, n snapshot.Node) {
+	if other, taken := m.put[path]; taken && !other.SameBytes(n) {
 		m.conflicts[path] = true
 	}
 	m.put[path] = n
 }
 
 // bringBack places a file that the step deleted. If it is back already, it keeps its bits.
-func (m *merge) bringBack(e edit) {
-	if ours := m.ours(e.path); ours.sameBytes(e.to) {
-		e.to.mode = ours.mode
+func (m *merge) bringBack(e snapshot.Edit) {
+	if ours := m.ours(e.Path); ours.SameBytes(e.To) {
+		e.To.Mode = ours.Mode
 	}
-	m.place(e.path, e.to)
+	m.place(e.Path, e.To)
 }
 
 // mergeBits takes back just the permission bits that the step changed.
@@ -170,14 +176,14 @@ func mergeBits(base, ours, theirs scan.Mode) scan.Mode {
 }
 
 // file merges one file of the base. It clears the file's present path, and places the result.
-func (m *merge) file(e edit) (err error) {
-	ourPath, movedSince := m.movedSince[e.path]
+func (m *merge) file(e snapshot.Edit) (err error) {
+	ourPath, movedSince := m.movedSince[e.Path]
 	if !movedSince {
-		ourPath = e.path
+		ourPath = e.Path
 	}
-	base, ours, theirs, path := e.from, m.ours(ourPath), e.to, ourPath
-	if back, ok := m.movedBack[e.path]; ok {
-		if theirs, err = lookup(m.theirs, back); err != nil {
+	base, ours, theirs, path := e.From, m.ours(ourPath), e.To, ourPath
+	if back, ok := m.movedBack[e.Path]; ok {
+		if theirs, err = snapshot.Lookup(m.theirs, back); err != nil {
 			return err
 		}
 		path = back
@@ -186,35 +192,36 @@ func (m *merge) file(e edit) (err error) {
 		}
 	}
 	switch {
-	case !theirs.isLeaf() && !ours.isLeaf():
+	case !theirs.IsLeaf() && !ours.IsLeaf():
 		return nil
-	case !theirs.isLeaf() && ours.sameBytes(base):
-		m.want[ourPath] = node{}
+	case !theirs.IsLeaf() && ours.SameBytes(base):
+		m.want[ourPath] = snapshot.Node{}
 		return nil
-	case !ours.isLeaf() && theirs.sameBytes(base) && path == ourPath:
+	case !ours.IsLeaf() && theirs.SameBytes(base) && path == ourPath:
 		return nil // only its bits changed, and it is gone
-	case !theirs.isLeaf() || !ours.isLeaf():
+	case !theirs.IsLeaf() || !ours.IsLeaf():
 		m.conflicts[ourPath] = true
 		return nil
 	}
-	merged := node{mode: mergeBits(base.mode, ours.mode, theirs.mode), id: ours.id}
+	merged := snapshot.Node{Mode: mergeBits(base.Mode, ours.Mode, theirs.Mode), ID: ours.ID}
 	switch {
-	case ours.sameBytes(base) && ours.mode.Type() != theirs.mode.Type():
+	case ours.SameBytes(base) && ours.Mode.Type() != theirs.Mode.Type():
 		merged = theirs
-	case ours.sameBytes(base):
-		merged.id = theirs.id
-	case theirs.sameBytes(base), theirs.sameBytes(ours):
-	case base.mode == scan.TypeLink || ours.mode == scan.TypeLink || theirs.mode == scan.TypeLink:
+	case ours.SameBytes(base):
+		merged.ID = theirs.ID
+	case theirs.SameBytes(base), theirs.SameBytes(ours):
+	case base.Mode == scan.TypeLink || ours.Mode == scan.TypeLink || theirs.Mode == scan.TypeLink:
 		m.conflicts[ourPath] = true
 	default:
-		if merged.id, err = m.text(ourPath, base.id, theirs.id); errors.Is(err, gitexec.ErrConflict) {
+		merged.ID, err = m.text(ourPath, base.ID, theirs.ID)
+		if errors.Is(err, gitexec.ErrConflict) {
 			m.conflicts[ourPath], err = true, nil
 		}
 	}
-	if merged.id == ours.id {
-		m.plan.moved[ours.id] = true
+	if merged.ID == ours.ID {
+		m.plan.moved[ours.ID] = true
 	}
-	m.want[ourPath] = node{}
+	m.want[ourPath] = snapshot.Node{}
 	m.place(path, merged)
 	return err
 }
@@ -223,23 +230,23 @@ func (m *merge) file(e edit) (err error) {
 func (m *merge) text(path string, base, theirs gitexec.ID) (gitexec.ID, error) {
 	r, ours := m.plan.State.repo, m.ours(path)
 	current, err := os.ReadFile(r.inWorkspace(path))
-	if err != nil || gitexec.Hash(gitexec.Blob, current) != ours.id {
+	if err != nil || gitexec.Hash(gitexec.Blob, current) != ours.ID {
 		return gitexec.ID{}, &ChangedError{Paths: []string{path}}
 	}
 	names := [3]string{"ours", "base", "theirs"}
-	for i, id := range [3]gitexec.ID{ours.id, base, theirs} {
+	for i, id := range [3]gitexec.ID{ours.ID, base, theirs} {
 		data := current
 		if i > 0 {
-			if data, err = r.read(m.ctx, gitexec.Blob, id); err != nil {
-				return gitexec.ID{}, damage(path, err)
+			if data, err = r.reader.Read(m.ctx, gitexec.Blob, id); err != nil {
+				return gitexec.ID{}, snapshot.AsDamage(path, err)
 			}
 		}
-		names[i] = filepath.Join(m.scratch.git.Dir, names[i])
+		names[i] = filepath.Join(m.scratch.Git.Dir, names[i])
 		if err := os.WriteFile(names[i], data, 0o600); err != nil {
 			return gitexec.ID{}, err
 		}
 	}
-	if err := m.scratch.git.MergeFile(m.ctx, names[0], names[1], names[2]); err != nil {
+	if err := m.scratch.Git.MergeFile(m.ctx, names[0], names[1], names[2]); err != nil {
 		return gitexec.ID{}, err
 	}
 	data, err := os.ReadFile(names[0])
@@ -249,40 +256,41 @@ func (m *merge) text(path string, base, theirs gitexec.ID) (gitexec.ID, error) {
 }
 
 // folder merges a folder, after everything beneath it.
-func (m *merge) folder(e edit) {
-	now := m.result(e.path)
+func (m *merge) folder(e snapshot.Edit) {
+	now := m.result(e.Path)
 	switch {
-	case e.from.isFolder() && e.to.isFolder():
-		if now.isFolder() {
-			m.want[e.path] = node{mode: mergeBits(e.from.mode, now.mode, e.to.mode)}
+	case e.From.IsFolder() && e.To.IsFolder():
+		if now.IsFolder() {
+			m.want[e.Path] = snapshot.Node{Mode: mergeBits(e.From.Mode, now.Mode, e.To.Mode)}
 		}
-	case e.to.isFolder():
-		if now.absent() {
-			m.want[e.path] = e.to
+	case e.To.IsFolder():
+		if now.Absent() {
+			m.want[e.Path] = e.To
 		}
-	case e.from.isFolder() && now.isFolder():
-		listing, _ := m.plan.State.children(e.path, now)
-		if !slices.ContainsFunc(listing, func(c child) bool { return !m.result(scan.Join(e.path, c.name)).absent() }) {
-			m.want[e.path] = node{}
+	case e.From.IsFolder() && now.IsFolder():
+		listing := m.plan.State.children(e.Path, now)
+		if !slices.ContainsFunc(listing, func(c snapshot.Child) bool { return !m.result(scan.Join(e.Path, c.Name)).Absent() }) {
+			m.want[e.Path] = snapshot.Node{}
 		}
 	}
 }
 
-// makeParents sees to it that a wanted path has its folders.
+// makeParents adds to m.want the missing folders above a wanted path. A file in the place
+// of one is a conflict.
 func (m *merge) makeParents(path string) error {
-	if m.want[path].absent() {
+	if m.want[path].Absent() {
 		return nil
 	}
-	for folder := scan.Parent(path); folder != "" && !m.result(folder).isFolder(); folder = scan.Parent(folder) {
-		if m.result(folder).isLeaf() {
+	for folder := scan.Parent(path); folder != "" && !m.result(folder).IsFolder(); folder = scan.Parent(folder) {
+		if m.result(folder).IsLeaf() {
 			m.conflicts[folder] = true
 			return nil
 		}
-		n, err := lookup(m.theirs, folder)
+		n, err := snapshot.Lookup(m.theirs, folder)
 		if err != nil {
 			return err
 		}
-		if ours := m.ours(folder); ours.isFolder() || !n.isFolder() {
+		if ours := m.ours(folder); ours.IsFolder() || !n.IsFolder() {
 			n = ours
 		}
 		m.want[folder] = n

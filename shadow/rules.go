@@ -73,7 +73,8 @@ func (r *Repo) followRulesDown(rules excludes.Rules, folder string, names []stri
 			rules = append(rules, own...)
 		}
 		var ignored bool
-		if rules, ignored = reroot.Down(rules, name); ignored {
+		rules, ignored = reroot.Down(rules, name)
+		if ignored {
 			return nil, nil
 		}
 		folder = filepath.Join(folder, name)

@@ -7,12 +7,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"cairn/gitexec"
 	"cairn/internal/durable"
+	"cairn/internal/gitstore"
 	"cairn/internal/scan"
+	"cairn/internal/snapshot"
 )
 
 // SaveOptions describe a snapshot to take.
@@ -25,12 +26,13 @@ type SaveOptions struct {
 	Since Snapshot
 }
 
-// Save stores the state, and returns once it is on disk. A file that changed or
-// moved after the scan is stored as it is now, and the state follows.
+// Save stores the state as a new snapshot, and returns once that is on disk. It also
+// returns the changes since o.Since. If a file changed or moved after the scan, Save
+// stores it as it is now, and updates the state to match.
 func (s *State) Save(ctx context.Context, o SaveOptions) (Snapshot, []Change, error) {
 	r := s.repo
-	plan := func() ([]edit, error) { return compare(s.storedView(), s) }
-	edits, _ := plan() // states have no object to read
+	plan := func() ([]snapshot.Edit, error) { return snapshot.Compare(s.storedState().view(), s.view()) }
+	edits, _ := plan() // Comparing two states reads no object, so it cannot fail.
 	ref := filepath.Join(r.git.Dir, filepath.FromSlash(o.Ref))
 	written := []string{r.git.PackDir(), ref, filepath.Dir(ref)}
 	if _, err := os.Stat(filepath.Dir(ref)); err != nil {
@@ -43,18 +45,18 @@ func (s *State) Save(ctx context.Context, o SaveOptions) (Snapshot, []Change, er
 		return Snapshot{}, nil, err
 	}
 	var id gitexec.ID
-	nextCache := r.draftCache(s.root) // on the core that git leaves idle
-	err := r.aside(s.root, edits, func() error {
-		return s.store(ctx, r.git, edits, plan, func(im *gitexec.Import, final []edit) (err error) {
+	nextCache := r.draftCache(s.root) // It is written in the background while git works.
+	err := r.withRepositoriesRenamed(s.root, edits, func() error {
+		return s.store(ctx, r.git, edits, plan, func(im *gitexec.Import, final []snapshot.Edit) (err error) {
 			edits = final
 			id, err = s.commit(im, o, edits)
 			return err
 		})
 	})
-	// This also gives back the space that a failed import took.
-	packs, tidyErr := r.tidyPacks(ctx)
+	// Tidying comes before the error check, because it frees the space that a failed import took.
+	packs, tidyErr := r.disk.TidyPacks(ctx)
 	if err = errors.Join(err, tidyErr); err == nil {
-		err = errors.Join(syncAll(written...), s.holds.flush(r))
+		err = errors.Join(gitstore.SyncAll(written...), s.holds.flush(r))
 	}
 	if err != nil {
 		nextCache.discard()
@@ -62,8 +64,8 @@ func (s *State) Save(ctx context.Context, o SaveOptions) (Snapshot, []Change, er
 	}
 	if o.Since.Content != s.stored.content {
 		edits = nil
-		if since, err := r.load(ctx, o.Since.ID); err == nil { // damage to an older snapshot must not fail this one
-			edits, _ = compare(since, s)
+		if since, err := r.reader.Load(ctx, o.Since.ID); err == nil { // damage to an older snapshot must not fail this one
+			edits, _ = snapshot.Compare(since, s.view())
 		}
 	}
 	step := changesWithMoves(s.withoutOtherHistories(edits))
@@ -71,21 +73,23 @@ func (s *State) Save(ctx context.Context, o SaveOptions) (Snapshot, []Change, er
 	return Snapshot{ID: id, Content: s.Content()}, step, nil
 }
 
-// commit writes the two commits of a snapshot.
-func (s *State) commit(im *gitexec.Import, o SaveOptions, edits []edit) (gitexec.ID, error) {
-	// With no time of its own, this commit is shared by all snapshots that agree on it.
+// commit writes the two commits of a snapshot: first the meta files, then the workspace's
+// files. It fails unless git arrives at the same tree id as the scan did.
+func (s *State) commit(im *gitexec.Import, o SaveOptions, edits []snapshot.Edit) (gitexec.ID, error) {
+	// This commit has no timestamp, so snapshots with equal meta files share it.
 	_, _, err := im.Commit(gitexec.CommitOptions{Ref: o.Ref, Message: "Modes, folders and left-out paths\n", Changes: s.metaFiles()})
 	if err != nil {
 		return gitexec.ID{}, err
 	}
-	id, tree, err := im.Commit(gitexec.CommitOptions{Ref: o.Ref, Message: o.Message, Time: o.Time, Base: s.storedView().root.Tree, Changes: treeChanges(edits)})
-	if err == nil && tree != treeOrEmpty(s.root.Tree) {
+	id, tree, err := im.Commit(gitexec.CommitOptions{Ref: o.Ref, Message: o.Message, Time: o.Time, Base: s.storedState().root.Tree, Changes: snapshot.TreeChanges(edits)})
+	if err == nil && tree != snapshot.TreeOrEmpty(s.root.Tree) {
 		_ = durable.Remove(s.repo.cachePath())
 		err = fmt.Errorf("git stored the tree %s where the scan found %s; the stat cache was dropped, so try again", tree, s.root.Tree)
 	}
 	return id, err
 }
 
+// metaFiles returns what a snapshot records besides the workspace's files.
 func (s *State) metaFiles() []gitexec.Change {
 	var leftOut, hiddenRules []byte
 	eachLeftOut(s.root, func(path string, e *scan.Entry) {
@@ -97,21 +101,10 @@ func (s *State) metaFiles() []gitexec.Change {
 			hiddenRules = fmt.Appendf(hiddenRules, "%s\x00%s\x00", scan.Parent(path), withoutNULs(text))
 		}
 	})
-	files := []gitexec.Change{
-		{Path: excludeFile, Mode: gitexec.ModeFile, Data: s.policy.exclude},
-		{Path: layoutFile, Mode: gitexec.ModeFile, Data: s.layout().encode()},
-		{Path: leftOutFile, Mode: gitexec.ModeFile, Data: leftOut},
-	}
-	for _, optional := range []gitexec.Change{
-		{Path: hiddenRulesFile, Mode: gitexec.ModeFile, Data: hiddenRules},
-		{Path: includeFile, Mode: gitexec.ModeFile, Data: s.policy.encodeInclude()},
-		{Path: gapsFile, Mode: gitexec.ModeFile, Data: s.encodeGaps()},
-	} {
-		if optional.Data != nil {
-			files = append(files, optional)
-		}
-	}
-	return files
+	return snapshot.Meta{
+		Layout: s.layout(), Exclude: s.policy.exclude, Include: s.policy.encodeInclude(),
+		LeftOut: leftOut, HiddenRules: hiddenRules, Gaps: s.encodeGaps(),
+	}.Files()
 }
 
 // withoutNULs cuts each line of a rule file at its first NUL, where git stops reading it.
@@ -121,37 +114,4 @@ func withoutNULs(rules []byte) []byte {
 		lines[i], _, _ = bytes.Cut(lines[i], []byte{0})
 	}
 	return bytes.Join(lines, []byte{'\n'})
-}
-
-func treeOrEmpty(id gitexec.ID) gitexec.ID {
-	if id.IsZero() {
-		return emptyTree()
-	}
-	return id
-}
-
-// treeChanges returns what the edits do to a git tree.
-func treeChanges(edits []edit) []gitexec.Change {
-	var deleted []gitexec.Change
-	set := make([]gitexec.Change, 0, len(edits))
-	for _, e := range edits {
-		switch {
-		case e.to.isLeaf():
-			set = append(set, gitexec.Change{Path: e.path, Mode: e.to.mode.Git(), ID: e.to.id})
-		case e.from.isLeaf():
-			deleted = append(deleted, gitexec.Change{Path: e.path})
-		}
-	}
-	return slices.Insert(set, 0, deleted...)
-}
-
-// HasRef reports whether a ref exists. A save that was killed before it could be
-// recorded leaves one, and so does a ledger that lost its end. Every save asks,
-// so it starts no process.
-func (r *Repo) HasRef(ref string) bool {
-	if _, err := os.Lstat(filepath.Join(r.git.Dir, filepath.FromSlash(ref))); err == nil {
-		return true
-	}
-	packed, _ := os.ReadFile(filepath.Join(r.git.Dir, "packed-refs")) // a new repository has none
-	return bytes.Contains(packed, []byte(" "+ref+"\n"))
 }

@@ -7,9 +7,9 @@ import (
 	"maps"
 	"slices"
 
-	"cairn/gitexec"
 	"cairn/internal/include"
 	"cairn/internal/scan"
+	"cairn/internal/snapshot"
 )
 
 // State is what a scan found in the workspace.
@@ -21,7 +21,8 @@ type State struct {
 	policy policy
 	token  string
 	holds  holds
-	// pins and excess hold for every further scan from this state.
+	// pins are left-out paths to save anyway, and excess names new paths to leave out.
+	// Both also apply to every later scan that starts from this state.
 	pins   map[string]scan.Pin
 	excess scan.Excess
 	// trail follows the files that move from the start of the scan until they are stored.
@@ -29,9 +30,9 @@ type State struct {
 
 	// These follow from root, and are worked out when they are first needed.
 	knownContent Content
-	knownLayout  *layout
+	knownLayout  *snapshot.Layout
 	knownUnsaved map[string]scan.State
-	listings     map[string][]child
+	listings     map[string][]snapshot.Child
 }
 
 // Watcher knows which folders changed.
@@ -42,23 +43,14 @@ type Watcher interface {
 
 // Activity is a watcher's answer.
 type Activity struct {
-	// Token stands for now, even if the rest of the answer is not valid. The part
-	// before its first space changes whenever earlier tokens become useless.
+	// Token marks the present moment, and is valid even if the rest of the answer is not.
+	// The part before its first space changes whenever earlier tokens become useless.
 	Token string
 	// Dirty lists every watched folder in which something happened.
 	Dirty []string
-	// Watched is the [FolderDigest] of the folders that it watches.
+	// Watched is the sum of the digests of the watched folders. A scan trusts the answer
+	// only if those are exactly the folders that it saved last time.
 	Watched uint64
-}
-
-// FolderDigest returns a number for one folder's path. That of a set is the sum of its members'.
-func FolderDigest(path string) uint64 {
-	sum := uint64(14695981039346656037)
-	for i := range len(path) {
-		sum = (sum ^ uint64(path[i])) * 1099511628211
-	}
-	sum = (sum ^ sum>>32) * 0x9e3779b97f4a7c15
-	return sum ^ sum>>29
 }
 
 // ScanOptions adjust one scan.
@@ -71,22 +63,32 @@ type ScanOptions struct {
 	LeaveExcess bool
 }
 
-// Scan finds what the workspace holds now. It writes no object.
-func (r *Repo) Scan(ctx context.Context, o ScanOptions) (*State, error) {
-	if err := r.ensure(ctx); err != nil {
+// RepairAndScan returns what the workspace holds now. It stores no file of the workspace,
+// and changes none.
+//
+// It does write to the store, because a state is of use only if it can be saved. It
+// creates the repository if necessary, clears away what a killed git left, quarantines
+// damaged packs, and updates the repository's info/exclude.
+func (r *Repo) RepairAndScan(ctx context.Context, o ScanOptions) (*State, error) {
+	if err := r.disk.Ensure(ctx); err != nil {
 		return nil, err
 	}
-	stored, err := r.loadCache(ctx)
+	stored, err := r.repairAndLoadCache(ctx)
 	if err != nil {
 		return nil, err
 	}
+	return r.scanFrom(ctx, stored, o)
+}
+
+// scanFrom scans the workspace, starting from the cached tree if there is one.
+func (r *Repo) scanFrom(ctx context.Context, stored cache, o ScanOptions) (*State, error) {
 	held, err := r.loadHolds()
 	if err != nil {
 		return nil, err
 	}
 	last := &State{repo: r, root: stored.root, stored: stored, policy: policy{digest: stored.policy}, holds: held, knownContent: stored.content}
-	options := scan.Options{Reread: setOf(o.Reread)}
-	// Without a cache every file looks new, so the bounds hold then for a first save only.
+	options := scan.Options{Reread: scan.SetOf(o.Reread)}
+	// If the cache was lost, every file looks new, so the limits would refuse a workspace that was saved before.
 	if stored.root != nil || len(stored.packs) == 0 {
 		options.MaxFiles, options.MaxBytes = r.cfg.MaxFiles, r.cfg.MaxBytes
 	}
@@ -116,8 +118,8 @@ func (r *Repo) Scan(ctx context.Context, o ScanOptions) (*State, error) {
 	}
 }
 
-// widen leaves out what is new in one more top-level folder. Each attempt costs a
-// scan, so after a few it leaves out all that is new.
+// widen returns excess with the new paths of one more top-level folder left out. Each
+// attempt costs a scan, so after a few attempts it leaves out every new path.
 func widen(excess scan.Excess, top string) scan.Excess {
 	const maxAttempts = 8
 	if excess.Tops == nil {
@@ -130,12 +132,13 @@ func widen(excess scan.Excess, top string) scan.Excess {
 
 func digestOf(root *scan.Folder) (sum uint64) {
 	for _, f := range root.All() {
-		sum += FolderDigest(f.Path)
+		sum += scan.FolderDigest(f.Path)
 	}
 	return sum
 }
 
-// rescan scans again, starting from this state's tree. With o.Trail it follows the files that move meanwhile.
+// rescan returns a new state from a scan that starts at this state's tree. If o.Trail is
+// set, it also follows the files that move during the scan.
 func (s *State) rescan(ctx context.Context, o scan.Options) (*State, error) {
 	current, err := s.repo.refreshPolicy()
 	if err != nil {
@@ -165,7 +168,7 @@ func (s *State) follow(ctx context.Context, reread []string) error {
 			return err
 		}
 	}
-	o := scan.Options{Reread: setOf(reread)}
+	o := scan.Options{Reread: scan.SetOf(reread)}
 	judge := s.completeOptions(ctx, &o)
 	defer judge.close()
 	root, err := s.trail.Follow(ctx, s.root, s.root, o)
@@ -179,17 +182,19 @@ func (s *State) setRoot(root *scan.Folder) {
 	s.root, s.knownContent, s.knownLayout, s.knownUnsaved, s.listings = root, "", nil, nil, nil
 }
 
-// completeOptions adds what holds for every scan of the state. The caller closes the judge.
+// completeOptions fills in the options that are the same for every scan of the state. The
+// caller closes the returned judge.
 func (s *State) completeOptions(ctx context.Context, o *scan.Options) *judge {
 	r := s.repo
 	judge := r.newJudge(ctx, &s.policy)
 	o.Root, o.Rules, o.Project, o.Include = r.cfg.Workspace, judge, r.project, include.NewMatcher(s.policy.include)
-	o.MaxFileSize, o.Private, o.Progress = r.cfg.MaxFileSize, setOf(r.cfg.Private), r.progress("Reading files")
-	o.Held, o.Pins, o.Excess = setOf(slices.Collect(maps.Keys(s.holds.rules))), s.pins, s.excess
+	o.MaxFileSize, o.Private, o.Progress = r.cfg.MaxFileSize, scan.SetOf(r.cfg.Private), r.progress("Reading files")
+	o.Held, o.Pins, o.Excess = scan.SetOf(slices.Collect(maps.Keys(s.holds.rules))), s.pins, s.excess
 	return judge
 }
 
-// publicError replaces the scan's own type of error, which callers cannot name.
+// publicError converts the scan's limit error to a [*LimitError], because callers cannot
+// import the scan's type.
 func publicError(err error) error {
 	limit, ok := errors.AsType[*scan.LimitError](err)
 	if !ok {
@@ -202,27 +207,12 @@ func publicError(err error) error {
 	return public
 }
 
-func setOf(items []string) map[string]bool {
-	if len(items) == 0 {
-		return nil
-	}
-	set := make(map[string]bool, len(items))
-	for _, item := range items {
-		set[item] = true
-	}
-	return set
-}
-
 // Content identifies the state.
 func (s *State) Content() Content {
 	if s.knownContent == "" {
-		s.knownContent = contentOf(s.root.Tree, s.layout())
+		s.knownContent = Content(snapshot.ContentOf(s.root.Tree, s.layout()))
 	}
 	return s.knownContent
-}
-
-func contentOf(tree gitexec.ID, l *layout) Content {
-	return Content(gitexec.Hash(gitexec.Blob, append(tree[:], l.encode()...)).String())
 }
 
 // Folders lists the folders in which a change can matter to a checkpoint, the root as "".

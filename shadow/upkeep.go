@@ -13,11 +13,12 @@ func (r *Repo) Usage(ctx context.Context, ids []gitexec.ID) (int64, error) {
 	return r.git.DiskUsage(ctx, ids)
 }
 
-// PackedBytes returns the size of the packs without their indexes, which is what [Repo.Usage] counts a part of.
+// PackedBytes returns the size of all packs without their indexes. [Repo.Usage] counts in
+// the same way, so the two can be compared.
 func (r *Repo) PackedBytes() (size int64) {
-	packs, _, _, _ := r.listPacks() // what cannot be listed has no size
+	packs, _ := r.disk.Packs() // what cannot be listed has no size
 	for _, p := range packs {
-		size += p.size
+		size += p.Size
 	}
 	return size
 }
@@ -25,11 +26,11 @@ func (r *Repo) PackedBytes() (size int64) {
 // Collect deletes every object that no ref reaches, and whatever killed processes left.
 func (r *Repo) Collect(ctx context.Context) error {
 	r.Close()
-	r.sweepScratch()
-	if err := r.packRefs(ctx); err != nil {
+	r.disk.SweepScratch()
+	if err := r.disk.PackRefs(ctx); err != nil {
 		return err
 	}
-	c, err := r.loadCache(ctx)
+	c, err := r.repairAndLoadCache(ctx)
 	if err != nil {
 		return err
 	}
@@ -38,13 +39,14 @@ func (r *Repo) Collect(ctx context.Context) error {
 		return err
 	}
 	if err := r.git.Repack(ctx); err != nil {
-		_, tidyErr := r.tidyPacks(ctx)
+		_, tidyErr := r.disk.TidyPacks(ctx)
 		return errors.Join(err, tidyErr)
 	}
 	if err := errors.Join(durable.Sync(r.git.PackDir()), r.git.Prune(ctx)); err != nil {
 		return err
 	}
-	if c.packs, err = r.tidyPacks(ctx); err != nil || c.root == nil {
+	c.packs, err = r.disk.TidyPacks(ctx)
+	if err != nil || c.root == nil {
 		return err
 	}
 	// A tree that is still there is reachable, and so is everything in it.
@@ -52,4 +54,19 @@ func (r *Repo) Collect(ctx context.Context) error {
 		r.writeCache(c)
 	}
 	return nil
+}
+
+// Check reads every object, and returns the names of the damaged files. It changes nothing.
+func (r *Repo) Check(ctx context.Context) (damaged []string, err error) { return r.disk.Check(ctx) }
+
+// Repair is [Repo.Check], but it also moves the damaged files to the store's damaged/
+// folder and keeps what can be read of them. It drops the stat cache, so that the next
+// save stores again whatever was lost and is still in the workspace.
+func (r *Repo) Repair(ctx context.Context) (damaged []string, err error) {
+	return r.disk.Repair(ctx, func() error { return durable.Remove(r.cachePath()) })
+}
+
+// Incomplete returns those of the snapshots that lack an object. It needs no lock.
+func (r *Repo) Incomplete(ctx context.Context, ids []gitexec.ID) ([]gitexec.ID, error) {
+	return r.disk.Incomplete(ctx, ids)
 }

@@ -13,7 +13,9 @@ import (
 
 	"cairn/gitexec"
 	"cairn/internal/database"
+	"cairn/internal/gitstore"
 	"cairn/internal/scan"
+	"cairn/internal/snapshot"
 	"cairn/internal/swap"
 )
 
@@ -25,34 +27,34 @@ func (p *Plan) steps() ([]swap.Step, map[string]int) {
 	var steps []swap.Step
 	places := map[string]int{}
 	for _, e := range p.edits {
-		if !e.writes() && !e.destroys() {
+		if !e.Writes() && !e.Destroys() {
 			continue
 		}
-		step := swap.Step{Path: e.path}
-		if e.destroys() {
-			step.Old, step.Seen = e.from.id, *e.from.stat
+		step := swap.Step{Path: e.Path}
+		if e.Destroys() {
+			step.Old, step.Seen = e.From.ID, *e.From.Stat
 		}
-		if e.writes() {
-			step.New, step.Perm = e.to.id, fileMode(e.to.mode)
+		if e.Writes() {
+			step.New, step.Perm = e.To.ID, e.To.Mode.FileMode()
 		}
-		places[e.path], steps = len(steps), append(steps, step)
+		places[e.Path], steps = len(steps), append(steps, step)
 	}
 	return steps, places
 }
 
-// hardReset is a commit of just the files to write, under the names that the swap
-// gives them, in a repository with an empty index.
+// hardReset is what git needs to write a plan's new files: a scratch repository with an
+// empty index, and a commit of just those files under the names that the swap expects.
 type hardReset struct {
-	scratch *scratch
+	scratch *gitstore.Scratch
 	commit  gitexec.ID
 }
 
 func (p *Plan) prepareReset(ctx context.Context, places map[string]int) (reset hardReset, err error) {
 	var files []gitexec.Change
 	for _, e := range p.edits {
-		if e.writes() {
-			file := gitexec.Change{Path: swap.Name(places[e.path]), Mode: e.to.mode.Git(), ID: e.to.id}
-			if data, ok := p.merged[e.to.id]; ok {
+		if e.Writes() {
+			file := gitexec.Change{Path: swap.Name(places[e.Path]), Mode: e.To.Mode.Git(), ID: e.To.ID}
+			if data, ok := p.merged[e.To.ID]; ok {
 				file.ID, file.Data = gitexec.ID{}, data
 			}
 			files = append(files, file)
@@ -61,26 +63,19 @@ func (p *Plan) prepareReset(ctx context.Context, places map[string]int) (reset h
 	if len(files) == 0 {
 		return reset, nil
 	}
-	// fast-import sorts a folder again for every name that does not come last in it.
-	slices.SortFunc(files, func(a, b gitexec.Change) int { return cmp.Compare(a.Path, b.Path) })
-	if reset.scratch, err = p.State.repo.newScratch(); err != nil {
+	reset.scratch, err = p.State.repo.disk.NewScratch()
+	if err != nil {
 		return reset, err
 	}
-	im, err := reset.scratch.git.FastImport(ctx)
-	if err == nil {
-		defer im.Abort()
-		if reset.commit, _, err = im.Commit(gitexec.CommitOptions{Ref: "refs/target", Changes: files}); err == nil {
-			err = im.Close()
-		}
-	}
+	reset.commit, err = snapshot.CommitFiles(ctx, reset.scratch.Git, files)
 	if err != nil {
-		reset.scratch.remove()
+		reset.scratch.Remove()
 	}
 	return reset, err
 }
 
-// writer makes a plan's edits. A path at which another program interferes is passed
-// over, and so is one that fails, so that all the others are finished.
+// writer makes a plan's edits. If an edit fails, or another program interferes with its
+// path, the writer goes on with the other edits.
 type writer struct {
 	*Plan
 	root   *os.Root
@@ -88,22 +83,22 @@ type writer struct {
 	places map[string]int
 	// swapped has the main files of the databases that are done.
 	swapped map[string]bool
-	// failure is the first one.
+	// failure is the first error that occurred.
 	failure error
 }
 
-// write makes the edits, all but the permission bits of folders and of files whose
-// bytes stay. git writes the new files outside the workspace, and each is then swapped in.
+// write makes the edits, apart from the permission bits that [Plan.setBits] sets
+// afterwards. git writes the new files outside the workspace, and each is then swapped in.
 func (w *writer) write(ctx context.Context, reset hardReset) ([]swap.Spared, error) {
 	if reset.scratch != nil {
-		git := reset.scratch.git
+		git := reset.scratch.Git
 		git.WorkTree = w.swap.Incoming()
 		if err := git.ResetHard(ctx, reset.commit); err != nil {
-			w.note(errors.Join(err, probeDisk(git.WorkTree)))
+			w.fail(errors.Join(err, probeDisk(git.WorkTree)))
 		}
 	}
 	if w.failure == nil {
-		w.note(w.swap.Arm())
+		w.fail(w.swap.Arm())
 	}
 	if w.failure == nil {
 		w.prepareFolders()
@@ -121,23 +116,26 @@ func probeDisk(folder string) error {
 	return os.WriteFile(filepath.Join(folder, "probe"), make([]byte, 64<<10), 0o600)
 }
 
-func (w *writer) note(err error) { w.failure = cmp.Or(w.failure, err) }
+// fail keeps err if it is the first failure. err may be nil.
+func (w *writer) fail(err error) { w.failure = cmp.Or(w.failure, err) }
 
 // chmod passes over a folder that another program has removed.
 func (w *writer) chmod(folder string, perm scan.Mode) {
-	if err := w.root.Chmod(dot(folder), fileMode(perm)); !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
-		w.note(err)
+	if err := w.root.Chmod(dot(folder), perm.FileMode()); !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+		w.fail(err)
 	}
 }
 
+// prepareFolders makes the read-only folders writable, and takes away early the access
+// that other users are to lose.
 func (w *writer) prepareFolders() {
 	for folder, perm := range w.locked {
 		w.chmod(folder, perm|0o700)
 	}
-	// A folder that is to keep others out does so before anything is put into it.
+	// A folder that becomes private must do so before any file is put into it.
 	for _, e := range w.edits {
-		if closing := e.from.mode &^ e.to.mode & 0o077; e.from.isFolder() && e.to.isFolder() && closing != 0 {
-			w.chmod(e.path, e.from.mode.Perm()&^closing|0o700)
+		if closing := e.From.Mode &^ e.To.Mode & 0o077; e.From.IsFolder() && e.To.IsFolder() && closing != 0 {
+			w.chmod(e.Path, e.From.Mode.Perm()&^closing|0o700)
 		}
 	}
 }
@@ -146,12 +144,13 @@ func (w *writer) prepareFolders() {
 func (w *writer) clearAway() {
 	for _, e := range slices.Backward(w.edits) {
 		switch {
-		case e.from.isLeaf() && !e.to.isLeaf():
+		case e.From.IsLeaf() && !e.To.IsLeaf():
 			w.swapFile(e)
-		case e.from.isFolder() && !e.to.isFolder():
-			removed, err := w.swap.RemoveFolder(e.path)
-			if w.note(err); removed {
-				delete(w.locked, e.path)
+		case e.From.IsFolder() && !e.To.IsFolder():
+			removed, err := w.swap.RemoveFolder(e.Path)
+			w.fail(err)
+			if removed {
+				delete(w.locked, e.Path)
 			}
 		}
 	}
@@ -159,29 +158,30 @@ func (w *writer) clearAway() {
 
 func (w *writer) putInPlace() {
 	for _, e := range w.edits {
-		if e.writes() {
+		if e.Writes() {
 			w.swapFile(e)
-		} else if e.to.isFolder() && !e.from.isFolder() {
-			w.note(w.swap.MakeFolder(e.path))
+		} else if e.To.IsFolder() && !e.From.IsFolder() {
+			w.fail(w.swap.MakeFolder(e.Path))
 		}
 	}
 }
 
-// swapFile writes or deletes one file. With the first file of a database it does all the others.
-func (w *writer) swapFile(e edit) {
-	main, isSide := database.MainOf(e.path)
-	i := slices.IndexFunc(w.databases, func(d databaseFiles) bool { return d.main == e.path || isSide && d.main == main })
-	isFile := e.from.mode.Type() == scan.TypeFile || e.to.mode.Type() == scan.TypeFile
+// swapFile writes or deletes one file. The files of a database must change together, so
+// the first of them to come up swaps them all.
+func (w *writer) swapFile(e snapshot.Edit) {
+	main, isSide := database.MainOf(e.Path)
+	i := slices.IndexFunc(w.databases, func(d databaseFiles) bool { return d.main == e.Path || isSide && d.main == main })
+	isFile := e.From.Mode.Type() == scan.TypeFile || e.To.Mode.Type() == scan.TypeFile
 	switch {
-	case i >= 0 && isFile && (e.path == w.databases[i].main || slices.Contains(w.databases[i].sides, e.path)):
+	case i >= 0 && isFile && (e.Path == w.databases[i].main || slices.Contains(w.databases[i].sides, e.Path)):
 		if d := w.databases[i]; !w.swapped[d.main] {
 			w.swapped[d.main] = true
 			w.swapDatabase(d)
 		}
-	case isFile && database.HasSide(w.State.repo.inWorkspace(e.path)):
-		w.swap.Spare(e.path) // A program has begun to write to this database since the plan was made.
+	case isFile && database.HasSide(w.State.repo.inWorkspace(e.Path)):
+		w.swap.Spare(e.Path) // A program has begun to write to this database since the plan was made.
 	default:
-		w.note(w.swap.Do(w.places[e.path]))
+		w.fail(w.swap.Do(w.places[e.Path]))
 	}
 }
 
@@ -194,27 +194,27 @@ func (w *writer) swapDatabase(d databaseFiles) {
 		e, _ := w.editAt(path)
 		switch now := w.State.at(path); {
 		case !slices.Contains(d.all(), path) && !database.IsSide(w.State.repo.inWorkspace(path)):
-		case edited && (e.from.mode.Type() == scan.TypeFile || e.to.mode.Type() == scan.TypeFile):
+		case edited && (e.From.Mode.Type() == scan.TypeFile || e.To.Mode.Type() == scan.TypeFile):
 			steps = append(steps, step)
-		case now.mode.Type() == scan.TypeFile:
-			others = append(others, swap.Step{Path: path, Old: now.id, Seen: *now.stat})
-		case now.absent() && !leftOut:
+		case now.Mode.Type() == scan.TypeFile:
+			others = append(others, swap.Step{Path: path, Old: now.ID, Seen: *now.Stat})
+		case now.Absent() && !leftOut:
 			others = append(others, swap.Step{Path: path})
 		}
 	}
-	w.note(w.swap.DoTogether(steps, others))
+	w.fail(w.swap.DoTogether(steps, others))
 }
 
-// setBits gives the remaining paths their permission bits. It goes deepest first,
-// because a folder may be about to close.
+// setBits sets the permission bits of folders, and of files whose content stays. It goes
+// deepest first, because a folder's new bits may forbid access to what it holds.
 func (p *Plan) setBits(root *os.Root) (failure error) {
 	modes := map[string]scan.Mode{}
 	for folder, perm := range p.locked {
 		modes[folder] = scan.TypeFolder | perm
 	}
 	for _, e := range p.edits {
-		if e.to.isFolder() || e.to.mode.Type() == scan.TypeFile && e.onlyBits() {
-			modes[e.path] = e.to.mode
+		if e.To.IsFolder() || e.To.Mode.Type() == scan.TypeFile && e.OnlyBits() {
+			modes[e.Path] = e.To.Mode
 		}
 	}
 	for _, path := range slices.Backward(slices.Sorted(maps.Keys(modes))) {
@@ -222,7 +222,7 @@ func (p *Plan) setBits(root *os.Root) (failure error) {
 		if err != nil || info.Mode()&fs.ModeSymlink != 0 || info.IsDir() != (modes[path].Type() == scan.TypeFolder) {
 			continue // Another program removed or replaced it, which the final check reports.
 		}
-		if err := root.Chmod(dot(path), fileMode(modes[path].Perm())); !errors.Is(err, fs.ErrNotExist) {
+		if err := root.Chmod(dot(path), modes[path].FileMode()); !errors.Is(err, fs.ErrNotExist) {
 			failure = cmp.Or(failure, err)
 		}
 	}

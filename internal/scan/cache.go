@@ -51,7 +51,8 @@ func Decode(data []byte) (root *Folder, note []byte, err error) {
 		return nil, nil, errBadCache
 	}
 	d := decoder{rest: data[len(magic):end]}
-	if root, note = d.folder(), d.sized(); root == nil || d.broken || root.Path != "" || len(d.rest) > 0 {
+	root, note = d.folder(), d.sized()
+	if root == nil || d.broken || root.Path != "" || len(d.rest) > 0 {
 		return nil, nil, errBadCache
 	}
 	return root, note, nil

@@ -30,8 +30,10 @@ func (s *scanner) classify(f *Folder, earlier []Entry, in inherited) error {
 		}
 		was := find(earlier, e.Name)
 		known := was != nil && was.State == Saved
-		if known && s.keepsReading(f, e, was) {
-			continue
+		if known {
+			if reused := s.reuseEarlierRead(f, e, was); reused {
+				continue
+			}
 		}
 		if e.Stat.Mode&hardLinked != 0 && (!known || was.Stat.Mode&hardLinked == 0) {
 			s.sawNewLink.Store(true)
@@ -47,7 +49,8 @@ func (s *scanner) classify(f *Folder, earlier []Entry, in inherited) error {
 	return s.tally.add(f.Path, added, s.MaxFiles, s.MaxBytes)
 }
 
-// forgetMetadata keeps changes to an entry that is not read from looking like a change to its folder.
+// forgetMetadata clears the metadata of an entry that is never read, so that a change to
+// it does not look like a change to its folder.
 func (e *Entry) forgetMetadata() {
 	kept := Stat{Mode: e.Stat.Mode.Type()}
 	if e.State == Saved {
@@ -56,8 +59,9 @@ func (e *Entry) forgetMetadata() {
 	e.Stat, e.flags = kept, e.flags&^youngEntry
 }
 
-// keepsReading gives a file the content that an earlier scan read, if that still serves.
-func (s *scanner) keepsReading(f *Folder, e, was *Entry) bool {
+// reuseEarlierRead copies into e the content id that an earlier scan read, if that is
+// still valid, and reports whether it did.
+func (s *scanner) reuseEarlierRead(f *Folder, e, was *Entry) bool {
 	switch {
 	case s.Reread != nil && s.Reread[Join(f.Path, e.Name)]:
 		return false
@@ -80,7 +84,7 @@ func (s *scanner) applyRules(f *Folder, earlier []Entry, in inherited) error {
 		e := &f.draft[i]
 		path, was := Join(f.Path, e.Name), find(earlier, e.Name)
 		switch {
-		case s.isRepository(f, e.Name):
+		case s.detectRepository(f, e.Name):
 			e.State = Repository
 		case s.Private[path]:
 			e.State = Private
@@ -197,7 +201,8 @@ func ReservedName(name string) bool {
 			return r
 		}, name)
 	case "windows":
-		if name = strings.TrimRight(name, ". "); name == "" || strings.ContainsAny(name, `\:`) || strings.EqualFold(name, "git~1") {
+		name = strings.TrimRight(name, ". ")
+		if name == "" || strings.ContainsAny(name, `\:`) || strings.EqualFold(name, "git~1") {
 			return true
 		}
 	}

@@ -2,8 +2,8 @@ package scan
 
 import "cairn/internal/database"
 
-// joinDatabases gives each side file in a folder the fate of its database's main
-// file, whatever the rules say about the side file's own name.
+// joinDatabases saves each side file in a folder exactly if its database's main file is
+// saved, whatever the rules say about the side file's own name.
 func (s *scanner) joinDatabases(f *Folder) {
 	for i := range f.draft {
 		side := &f.draft[i]

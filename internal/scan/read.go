@@ -22,9 +22,9 @@ const (
 
 var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
 
-// Read reads the file or link at path, which was listed as e, and returns the
-// entry for the bytes that it got. A failure shows in the entry's state.
-// maxSize may be zero and sink nil.
+// Read reads the file or link at path, which was listed as e, and returns an entry for the
+// bytes that it read. It reports a failure through the entry's state. A maxSize of zero is
+// no limit, and sink may be nil.
 func Read(path string, e Entry, maxSize int64, sink Sink) Entry {
 	if sink == nil {
 		sink = func(int64) io.Writer { return io.Discard }
@@ -70,7 +70,7 @@ func readFile(path string, e *Entry, maxSize int64, sink Sink) (steady bool) {
 	}
 	defer h.close()
 	if wait := time.Until(e.Stat.settles()); e.Stat.Size > 4*bufferSize && wait > 0 && wait <= tick {
-		time.Sleep(wait) // cheaper than reading a large file again next time
+		time.Sleep(wait) // Waiting is cheaper than reading a large file again in the next scan.
 	}
 	began, listed := time.Now(), e.Stat
 	st, err := h.stat()
@@ -78,14 +78,16 @@ func readFile(path string, e *Entry, maxSize int64, sink Sink) (steady bool) {
 		e.State = Gone
 		return true
 	}
-	if e.Stat = st; maxSize > 0 && st.Size > maxSize {
+	e.Stat = st
+	if maxSize > 0 && st.Size > maxSize {
 		e.State = TooLarge
 		return true
 	}
 	if began.Before(st.settles()) || st != listed {
 		e.flags |= youngEntry
 	}
-	if e.ID, err = copyBlob(h, st.Size, sink); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+	e.ID, err = copyBlob(h, st.Size, sink)
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		e.State = Unstable
 		return false
 	} else if err != nil {

@@ -19,8 +19,9 @@ func RepositoryName(name string) bool {
 	return false
 }
 
-// markerOf knows the systems whose folder has a name that people use for other
-// things too. It returns a file that such a folder always holds, or "".
+// markerOf handles the version control systems whose folder has a name that people also
+// use for other things. It returns the name of a file that such a folder always holds, or
+// "" for any other name.
 func markerOf(name string) string {
 	switch name {
 	case "CVS":
@@ -43,7 +44,9 @@ func IsRepository(path string) bool {
 	return RepositoryName(name)
 }
 
-func (s *scanner) isRepository(f *Folder, name string) bool {
+// detectRepository is [IsRepository] for a name in f. If the answer depends on a file
+// inside that folder, it also marks f to be checked on every scan.
+func (s *scanner) detectRepository(f *Folder, name string) bool {
 	if markerOf(name) == "" {
 		return RepositoryName(name)
 	}

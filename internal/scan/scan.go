@@ -35,7 +35,7 @@ type Rules interface {
 	Tracked(repo, path string) (bool, error)
 }
 
-// Pin saves a path that a rule leaves out.
+// Pin makes a scan save a path although a rule leaves it out.
 type Pin uint8
 
 // The reach of a pin.
@@ -134,7 +134,8 @@ func (s *scanner) readPending() {
 	parallel(2*runtime.GOMAXPROCS(0), len(s.pending), func(i int) {
 		if p := s.pending[i]; s.ctx.Err() == nil {
 			path := Join(p.folder.Path, p.entry.Name)
-			if *p.entry = Read(s.abs(path), *p.entry, s.MaxFileSize, nil); p.entry.State == Gone {
+			*p.entry = Read(s.abs(path), *p.entry, s.MaxFileSize, nil)
+			if p.entry.State == Gone {
 				s.Trail.Vanished(path, p.entry.Stat)
 			}
 			if s.Progress != nil {

@@ -8,7 +8,8 @@ import (
 	"cairn/gitexec"
 )
 
-// seal completes the drafts in f, and returns old in place of a folder that does not differ from it.
+// seal turns the draft entries in and beneath f into their stored form. Where a folder
+// equals the one in old, it returns the old folder, so that the two trees share it.
 func seal(f, old *Folder) *Folder {
 	if f == old {
 		return old
@@ -63,9 +64,9 @@ func (f *Folder) markIfHollow() {
 	}
 }
 
-// treeID returns the id that git gives the folder. Knowing it without git is
-// what lets an unchanged workspace be recognised at once; git's own answer is
-// checked against it whenever the tree is stored.
+// treeID returns the id that git gives the folder. It is computed here so that an
+// unchanged workspace is recognised without starting git. Whenever the tree is stored,
+// git's own id is compared with it.
 func (f *Folder) treeID() gitexec.ID {
 	var entries []gitexec.TreeEntry
 	for e := range f.Entries() {

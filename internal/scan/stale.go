@@ -57,7 +57,8 @@ func (s *scanner) unchanged(f *Folder) bool {
 	}
 	var e Entry
 	for raw := f.raw; len(raw) > 0; {
-		if raw = e.decode(raw); !e.watched() {
+		raw = e.decode(raw)
+		if !e.watched() {
 			continue
 		}
 		if now, err := h.lstatStored(e.Name); err != nil || now != e.Stat {
@@ -67,8 +68,9 @@ func (s *scanner) unchanged(f *Folder) bool {
 	return true
 }
 
-// watched reports whether a change to the entry itself matters. Any other entry
-// matters only by its name, which its folder's timestamps cover.
+// watched reports whether a change to the entry's content or metadata matters. For any
+// other entry only the name matters, and a change of name shows in the folder's
+// timestamps.
 func (e *Entry) watched() bool {
 	return e.Stat.Mode.Type() != TypeFolder && (e.State == Saved || e.State == TooLarge || e.Name == RuleFile)
 }

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"encoding/binary"
+	"io/fs"
 	"time"
 
 	"cairn/gitexec"
@@ -53,8 +54,9 @@ func (m Mode) Git() gitexec.Mode {
 // tick is longer than one step of a kernel's file clock.
 const tick = 20 * time.Millisecond
 
-// settles returns when a further change is sure to get another timestamp. What
-// was read before then proves nothing about what is there later.
+// settles returns the time from which another change to the file is sure to get a
+// different timestamp. A file that was read before then may have changed again without a
+// trace, so it must be read again.
 func (s Stat) settles() time.Time {
 	if s.Ctime%int64(time.Second) == 0 {
 		return time.Unix(0, s.Ctime).Add(2*time.Second + tick) // FAT counts in steps of two seconds
@@ -76,4 +78,15 @@ func decodeStat(b []byte) Stat {
 	_ = b[statSize-1]
 	le := binary.LittleEndian
 	return Stat{Mode(le.Uint32(b)), le.Uint64(b[4:]), int64(le.Uint64(b[12:])), int64(le.Uint64(b[20:])), int64(le.Uint64(b[28:]))}
+}
+
+// FileMode returns the permission bits in the form that package os takes.
+func (m Mode) FileMode() fs.FileMode {
+	mode := fs.FileMode(m & 0o777)
+	for i, bit := range [...]fs.FileMode{fs.ModeSticky, fs.ModeSetgid, fs.ModeSetuid} {
+		if m&(0o1000<<i) != 0 {
+			mode |= bit
+		}
+	}
+	return mode
 }

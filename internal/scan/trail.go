@@ -110,7 +110,8 @@ func (t *Trail) compare(earlier, later *Folder) (changed bool) {
 	return changed
 }
 
-// keepVanished adds to seen those of the just vanished paths that could be recognised under another name.
+// keepVanished adds to t.seen those paths of t.justVanished that matter and that could be
+// recognised under another name.
 func (t *Trail) keepVanished(matters func(Stat) bool) {
 	for path, st := range t.justVanished {
 		if st.Inode != 0 && matters(st) {
@@ -119,8 +120,9 @@ func (t *Trail) keepVanished(matters func(Stat) bool) {
 	}
 }
 
-// Lost lists the paths that were there after the trail began, and that the tree
-// has under no name. It gives a folder without what it held. t may be nil.
+// Lost lists the paths that existed after the trail began, but that the tree has neither
+// in their place nor under another name. A lost folder is listed without its content. t
+// may be nil.
 func (t *Trail) Lost(root *Folder) []string {
 	if t == nil {
 		return nil

@@ -72,7 +72,7 @@ type Entry struct {
 // KeptAsTracked reports whether the entry is saved only because a repository tracks it.
 func (e *Entry) KeptAsTracked() bool { return e.flags&tracked != 0 }
 
-// LeftOutAs returns the state that stands for a [Folder.Hollow] subfolder.
+// LeftOutAs returns the state to report for a subfolder that is [Folder.Hollow].
 func (e *Entry) LeftOutAs() State {
 	if e.flags&matched != 0 {
 		return Ignored
@@ -107,7 +107,7 @@ type Folder struct {
 	header
 	raw []byte
 
-	// These serve one scan.
+	// These are used only while a scan runs.
 	draft             []Entry
 	stale, staleBelow bool
 }
@@ -188,7 +188,8 @@ func (f *Folder) Entries() iter.Seq[*Entry] {
 		}
 		var e Entry
 		for raw := f.raw; len(raw) > 0; {
-			if raw = e.decode(raw); !yield(&e) {
+			raw = e.decode(raw)
+			if !yield(&e) {
 				return
 			}
 		}
@@ -225,23 +226,3 @@ func (e *Entry) decode(b []byte) []byte {
 	*e = Entry{State: Gone}
 	return nil
 }
-
-// Join returns the path of a name in a folder.
-func Join(folder, name string) string {
-	if folder == "" {
-		return name
-	}
-	return folder + "/" + name
-}
-
-// Parent returns the folder of a path, which is "" at the root.
-func Parent(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 0)] }
-
-// Within reports whether path is the folder or lies beneath it.
-func Within(path, folder string) bool {
-	rest, ok := strings.CutPrefix(path, folder)
-	return folder == "" || ok && (rest == "" || rest[0] == '/')
-}
-
-// Base returns the last element of a path.
-func Base(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }

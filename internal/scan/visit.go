@@ -52,7 +52,8 @@ func (s *scanner) visit(old *Folder, path string, in inherited) (*Folder, error)
 	return f, nil
 }
 
-// unsettles reports whether the states of an unchanged folder's entries must be decided anew.
+// unsettles reports whether the entries of a folder must be classified again although the
+// folder itself is unchanged.
 func (in *inherited) unsettles(f *Folder) bool {
 	if f.Hollow() && (f.staleBelow || in.retrack) {
 		return true // It may be about to need the entries that a hollow folder does not keep.
@@ -82,14 +83,16 @@ func (s *scanner) visitSubs(f, old *Folder, in inherited) {
 			path, below := Join(f.Path, e.Name), in
 			below.searching, below.answer = e.flags&searched != 0, e.answer()
 			var err error
-			switch subs[i], err = s.visit(old.Sub(e.Name), path, below); {
+			subs[i], err = s.visit(old.Sub(e.Name), path, below)
+			switch {
 			case err == nil:
 			case errors.Is(err, errWorktree):
 				e.State = Worktree
 			case below.searching:
 				e.State = e.LeftOutAs()
 			default:
-				if e.State = stateAfter(err); e.State == Gone {
+				e.State = stateAfter(err)
+				if e.State == Gone {
 					s.Trail.Vanished(path, e.Stat)
 				}
 			}
@@ -131,7 +134,8 @@ func (s *scanner) list(f, old *Folder, in *inherited) error {
 		return errWorktree
 	}
 	if f.Path == "" || f.HasRepository() {
-		if f.index = s.indexOf(f); f.index != (Stat{}) && s.began.Before(f.index.settles()) {
+		f.index = s.indexOf(f)
+		if f.index != (Stat{}) && s.began.Before(f.index.settles()) {
 			f.flags |= youngIndex
 		}
 	}
@@ -157,7 +161,8 @@ func (s *scanner) readNames(f *Folder) error {
 		return err
 	}
 	defer h.close()
-	if f.Stat, err = h.stat(); err != nil {
+	f.Stat, err = h.stat()
+	if err != nil {
 		return err
 	}
 	if s.began.Before(f.Stat.settles()) {

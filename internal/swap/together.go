@@ -26,7 +26,8 @@ func (s *Swap) DoTogether(steps []int, others []Step) error {
 	if !slices.ContainsFunc(all, func(st Step) bool { return s.disturbed(st, s.abs(st.Path)) }) {
 		for _, step := range steps {
 			spared := len(s.spared)
-			if err = s.Do(step); err != nil || len(s.spared) > spared {
+			err = s.Do(step)
+			if err != nil || len(s.spared) > spared {
 				break
 			}
 			done = append(done, step)

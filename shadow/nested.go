@@ -7,19 +7,24 @@ import (
 
 	"cairn/gitexec"
 	"cairn/internal/scan"
+	"cairn/internal/snapshot"
 	"cairn/nested"
 )
 
 // Work beyond either bound is done in place, so that a .git is away for about a second at most.
 // Every edit counts, also one outside the nested repositories, since a .git stays away until all are done.
 const (
-	mostPathsAside = 1000
-	mostBytesAside = 32 << 20
+	// Above either limit no .git is renamed, so that none is away for more than about a
+	// second. Edits outside the nested repositories count too, because each .git stays
+	// renamed until all edits are made.
+	maxPathsWhileRenamed = 1000
+	maxBytesWhileRenamed = 32 << 20
 )
 
-// aside runs do while the nested repositories that the edits touch are set aside.
-// A repository stays in place if renaming it could disturb anyone; do works either way.
-func (r *Repo) aside(root *scan.Folder, edits []edit, do func() error) error {
+// withRepositoriesRenamed calls do while the .git of each nested repository that the edits
+// touch is renamed. A .git stays in place if renaming it could disturb another program, so
+// do must work either way.
+func (r *Repo) withRepositoriesRenamed(root *scan.Folder, edits []snapshot.Edit, do func() error) error {
 	var folders []string
 	for _, path := range repositoriesOf(root, edits) {
 		folders = append(folders, r.inWorkspace(path))
@@ -47,33 +52,33 @@ func (r *Repo) aside(root *scan.Folder, edits []edit, do func() error) error {
 }
 
 // reasonToWorkInPlace says why no repository is renamed for these edits, or returns "".
-func (r *Repo) reasonToWorkInPlace(edits []edit) string {
+func (r *Repo) reasonToWorkInPlace(edits []snapshot.Edit) string {
 	if r.cfg.Guardian == nil {
 		return "the setting nested is in-place, or the caller runs in the background"
 	}
-	if len(edits) > mostPathsAside {
-		return fmt.Sprintf("more than %d paths change", mostPathsAside)
+	if len(edits) > maxPathsWhileRenamed {
+		return fmt.Sprintf("more than %d paths change", maxPathsWhileRenamed)
 	}
 	size, err := r.sizeOfEdits(edits)
 	if err != nil {
 		return fmt.Sprintf("the size of the work is unknown (%v)", err)
 	}
-	if size > mostBytesAside {
-		return fmt.Sprintf("the files that change hold more than %d MiB", mostBytesAside>>20)
+	if size > maxBytesWhileRenamed {
+		return fmt.Sprintf("the files that change hold more than %d MiB", maxBytesWhileRenamed>>20)
 	}
 	return ""
 }
 
 // sizeOfEdits adds up the edited files, each at the larger of its sizes before and after.
 // Only a restore needs git for this, because the files that it writes are not on disk yet.
-func (r *Repo) sizeOfEdits(edits []edit) (total int64, err error) {
+func (r *Repo) sizeOfEdits(edits []snapshot.Edit) (total int64, err error) {
 	var stored []gitexec.ID
 	var replaced []int64
 	for _, e := range edits {
-		if e.to.isLeaf() && e.to.stat == nil {
-			stored, replaced = append(stored, e.to.id), append(replaced, sizeOnDisk(e.from))
+		if e.To.IsLeaf() && e.To.Stat == nil {
+			stored, replaced = append(stored, e.To.ID), append(replaced, sizeOnDisk(e.From))
 		} else {
-			total += max(sizeOnDisk(e.from), sizeOnDisk(e.to))
+			total += max(sizeOnDisk(e.From), sizeOnDisk(e.To))
 		}
 	}
 	if len(stored) == 0 {
@@ -86,19 +91,19 @@ func (r *Repo) sizeOfEdits(edits []edit) (total int64, err error) {
 	return total, err
 }
 
-func sizeOnDisk(n node) int64 {
-	if n.stat == nil {
+func sizeOnDisk(n snapshot.Node) int64 {
+	if n.Stat == nil {
 		return 0
 	}
-	return n.stat.Size
+	return n.Stat.Size
 }
 
 // repositoriesOf lists the nested repositories that hold an edited path.
-func repositoriesOf(root *scan.Folder, edits []edit) []string {
+func repositoriesOf(root *scan.Folder, edits []snapshot.Edit) []string {
 	var repos []string
 	seen := map[string]bool{"": true}
 	for _, e := range edits {
-		parent := scan.Parent(e.path)
+		parent := scan.Parent(e.Path)
 		if seen[parent] {
 			continue
 		}

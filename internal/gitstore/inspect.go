@@ -1,4 +1,4 @@
-package shadow
+package gitstore
 
 import (
 	"cmp"
@@ -8,56 +8,71 @@ import (
 	"strings"
 
 	"cairn/gitexec"
-	"cairn/internal/durable"
 	"cairn/internal/scan"
-	"cairn/nested"
 )
 
-// Inspect reads every object, and returns the names of the damaged files. With
-// repair it sets them aside, keeps what can be read of them, and drops the stat
-// cache, so that the next save stores again what the workspace still has.
-func (r *Repo) Inspect(ctx context.Context, repair bool) (damaged []string, err error) {
-	if damaged, err = r.inspectFrame(ctx, repair); err != nil || len(damaged) > 0 && !repair {
+// Check reads every object, and returns the names of the damaged files. It changes nothing.
+func (r *Repo) Check(ctx context.Context) (damaged []string, err error) {
+	damaged, err = r.inspectFrame(ctx, false)
+	if err != nil || len(damaged) > 0 {
 		return damaged, err
 	}
-	if repair {
-		if err := errors.Join(durable.Remove(r.cachePath()), r.clearRefLocks()); err != nil {
-			return nil, err
-		}
+	return r.inspectObjects(ctx, false)
+}
+
+// Repair is [Repo.Check], but it also quarantines the damaged files and keeps what can
+// be read of them. It calls dropCache first, since a cache may name objects that are lost.
+func (r *Repo) Repair(ctx context.Context, dropCache func() error) (damaged []string, err error) {
+	damaged, err = r.inspectFrame(ctx, true)
+	if err != nil {
+		return damaged, err
 	}
+	if err := errors.Join(dropCache(), r.clearRefLocks()); err != nil {
+		return nil, err
+	}
+	objects, err := r.inspectObjects(ctx, true)
+	return append(damaged, objects...), err
+}
+
+// inspectObjects returns the damaged packs and loose objects. With repair it also quarantines them.
+func (r *Repo) inspectObjects(ctx context.Context, repair bool) (damaged []string, err error) {
 	packs, _, _, err := r.listPacks()
 	for _, p := range packs {
-		err = cmp.Or(err, r.checkReadable(p.name))
+		err = cmp.Or(err, r.checkReadable(p.Name))
 	}
 	if err != nil {
 		return nil, err
 	}
 	broken := make([]bool, len(packs))
-	scan.Parallel(len(packs), func(i int) { broken[i] = r.git.VerifyPack(ctx, packs[i].name) != nil })
+	scan.Parallel(len(packs), func(i int) { broken[i] = r.git.VerifyPack(ctx, packs[i].Name) != nil })
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	packs, _ = partition(packs, broken)
-	for _, p := range packs {
-		damaged = append(damaged, p.name+".pack")
+	for i, p := range packs {
+		if !broken[i] {
+			continue
+		}
+		damaged = append(damaged, p.Name+".pack")
 		if repair {
-			err = errors.Join(err, r.salvage(ctx, p.name))
+			err = errors.Join(err, r.salvage(ctx, p.Name))
 		}
 	}
 	for _, object := range looseObjects(r.git) {
 		if !gitexec.SoundLooseObject(object.path, object.id) {
 			damaged = append(damaged, "object "+object.id.String())
 			if repair {
-				err = errors.Join(err, r.setAside(object.path, object.id.String()))
+				err = errors.Join(err, r.quarantine(object.path, object.id.String()))
 			}
 		}
 	}
 	return damaged, err
 }
 
-// inspectFrame checks the files without which git cannot open the repository.
+// inspectFrame checks the files without which git cannot open the repository. With repair
+// it also writes them again.
 func (r *Repo) inspectFrame(ctx context.Context, repair bool) (damaged []string, err error) {
-	if _, err = r.git.Refs(ctx); err == nil && r.whole() || ctx.Err() != nil {
+	_, err = r.git.Refs(ctx)
+	if err == nil && r.hasOwnFiles() || ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
 	aboutRefs := func(err error) bool {
@@ -98,15 +113,4 @@ func (r *Repo) Incomplete(ctx context.Context, ids []gitexec.ID) ([]gitexec.ID, 
 	}
 	second, err := r.Incomplete(ctx, ids[len(ids)/2:])
 	return append(first, second...), err
-}
-
-// LeftAside lists the folders whose .git is set aside although no journal says so.
-func (s *State) LeftAside() []string {
-	var folders []string
-	eachLeftOut(s.root, func(path string, e *scan.Entry) {
-		if folder := s.repo.inWorkspace(scan.Parent(path)); e.Name == nested.Disabled && nested.Aside(folder) {
-			folders = append(folders, folder)
-		}
-	})
-	return folders
 }

@@ -1,4 +1,4 @@
-package shadow
+package snapshot
 
 import (
 	"context"
@@ -10,12 +10,12 @@ import (
 )
 
 // FindFiles returns, sorted, the path of each file in any of the snapshots whose
-// name matches. Links are no files here. It needs no lock.
-func (r *Repo) FindFiles(ctx context.Context, snapshots []gitexec.ID, matches func(name string) bool) ([]string, error) {
-	finder := fileFinder{repo: r, matches: matches, verdicts: map[string]bool{}, beneath: map[gitexec.ID][]string{emptyTree(): nil}}
+// name matches. Links do not count as files.
+func (r *Reader) FindFiles(ctx context.Context, snapshots []gitexec.ID, matches func(name string) bool) ([]string, error) {
+	finder := fileFinder{reader: r, matches: matches, verdicts: map[string]bool{}, beneath: map[gitexec.ID][]string{emptyTree(): nil}}
 	found := map[string]bool{}
 	for _, id := range snapshots {
-		commit, err := r.readCommit(ctx, id)
+		commit, err := r.ReadCommit(ctx, id)
 		if err != nil {
 			return nil, err
 		}
@@ -33,20 +33,20 @@ func (r *Repo) FindFiles(ctx context.Context, snapshots []gitexec.ID, matches fu
 // fileFinder reads each distinct tree once and judges each distinct name once,
 // since the snapshots of a task share nearly all of both.
 type fileFinder struct {
-	repo     *Repo
+	reader   *Reader
 	matches  func(name string) bool
 	verdicts map[string]bool
 	// beneath has the matches in each tree that was read, relative to that tree.
 	beneath map[gitexec.ID][]string
 }
 
-// search returns the matches in a tree. The tree's path serves only to describe damage.
+// search returns the matches in a tree. path is used only to describe damage.
 func (f fileFinder) search(ctx context.Context, tree gitexec.ID, path string) ([]string, error) {
 	found, read := f.beneath[tree]
 	if read {
 		return found, nil
 	}
-	entries, err := f.repo.readTree(ctx, tree, path)
+	entries, err := f.reader.ReadTree(ctx, tree, path)
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-package shadow
+package gitstore
 
 import (
 	"errors"
@@ -8,36 +8,31 @@ import (
 	"path/filepath"
 )
 
-// Pin returns a repository with the objects that this one has now. Its snapshots
-// can be read and exported without the lock, and stay whole whatever is collected
-// or repacked meanwhile. It has no refs. The caller calls release when it is done.
-func (r *Repo) Pin() (pinned *Repo, release func(), err error) {
-	sc, err := r.newScratch()
+// Pin returns a scratch repository that has its own links to, or copies of, all the
+// objects that this one has now. It has no refs. The caller removes it.
+func (r *Repo) Pin() (*Scratch, error) {
+	sc, err := r.NewScratch()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	sc.git.Alternates = nil
+	sc.Git.Alternates = nil
 	err = filepath.WalkDir(filepath.Join(r.git.Dir, "objects"), func(path string, e fs.DirEntry, err error) error {
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil // nothing has been saved yet
 		} else if err != nil {
 			return err
 		}
-		target := sc.git.Dir + path[len(r.git.Dir):]
+		target := sc.Git.Dir + path[len(r.git.Dir):]
 		if e.IsDir() {
 			return os.MkdirAll(target, 0o700)
 		}
 		return linkOrCopy(path, target)
 	})
 	if err != nil {
-		sc.remove()
-		return nil, nil, err
+		sc.Remove()
+		return nil, err
 	}
-	pinned = &Repo{cfg: r.cfg, git: sc.git}
-	return pinned, func() {
-		pinned.Close()
-		sc.remove()
-	}, nil
+	return sc, nil
 }
 
 // linkOrCopy copies only on a file system without hard links. A link is as good

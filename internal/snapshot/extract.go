@@ -1,0 +1,216 @@
+package snapshot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"cairn/gitexec"
+	"cairn/internal/scan"
+)
+
+// ErrNotEmpty reports that the destination of [Snapshot.Extract] is something other than an empty folder.
+var ErrNotEmpty = errors.New("it exists and is not an empty folder")
+
+// ExtractOptions adjust [Snapshot.Extract].
+type ExtractOptions struct {
+	// Paths, if there are any, limit it to what is at or beneath them, and the folders
+	// above. They are literal. One that the snapshot lacks selects nothing.
+	Paths []string
+	// Foreign marks a snapshot from elsewhere, whose files get no setuid or setgid bit.
+	Foreign bool
+}
+
+// Extract writes the snapshot into dir with its exact bytes, permission bits, links
+// and empty folders. It returns one edit for each path that it made.
+//
+// dir must be missing or an empty folder, and must not be a link. Nothing is written
+// through a link in the snapshot, and nothing is overwritten. Damage to the store is
+// found before the first write. After any other failure, Extract removes what it wrote.
+func (s *Snapshot) Extract(ctx context.Context, dir string, o ExtractOptions) ([]Edit, error) {
+	edits, err := s.editsToExtract(o)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.reader.Verify(ctx, edits, func(e Edit) (gitexec.ID, bool) { return e.To.ID, e.To.IsLeaf() }); err != nil {
+		return nil, err
+	}
+	if dir, err = filepath.Abs(dir); err != nil {
+		return nil, err
+	}
+	created, err := makeEmptyFolder(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.writeInto(ctx, dir, edits); err != nil {
+		if created {
+			_ = os.Remove(dir) // It stays if another program has put something there.
+		}
+		return nil, err
+	}
+	return edits, nil
+}
+
+func (s *Snapshot) editsToExtract(o ExtractOptions) ([]Edit, error) {
+	var edits []Edit
+	err := Walk(s, func(path string, n Node) error {
+		related := func(chosen string) bool {
+			return chosen == "" || scan.Within(path, chosen) || scan.Within(chosen, path)
+		}
+		if n.IsFolder() && len(o.Paths) > 0 && !slices.ContainsFunc(o.Paths, related) {
+			return fs.SkipDir
+		}
+		if o.Foreign && n.IsLeaf() {
+			n.Mode &^= 0o6000
+		}
+		edits = append(edits, Edit{Path: path, To: n})
+		return nil
+	})
+	return Within(edits, o.Paths), err
+}
+
+// makeEmptyFolder creates dir if it is missing, and otherwise checks that it is an empty folder.
+func makeEmptyFolder(dir string) (created bool, err error) {
+	info, err := os.Lstat(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return true, os.MkdirAll(dir, 0o777)
+	} else if err != nil {
+		return false, err
+	}
+	if info.IsDir() {
+		if entries, err := os.ReadDir(dir); err != nil || len(entries) == 0 {
+			return false, err
+		}
+	}
+	return false, fmt.Errorf("cannot write into %q: %w", dir, ErrNotEmpty)
+}
+
+// writeInto has git write the files under numbers into a temporary folder in dir, and
+// then moves each to its path. git never sees the real names, so no name, link or
+// .gitattributes file in the snapshot can influence where or what it writes.
+func (s *Snapshot) writeInto(ctx context.Context, dir string, edits []Edit) error {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }()
+	temp, err := os.MkdirTemp(dir, ".cairn-tmp-")
+	if err != nil {
+		return err
+	}
+	var made []Edit
+	err = s.checkOutNumbered(ctx, temp, edits)
+	if err == nil {
+		made, err = moveIntoPlace(root, filepath.Join(filepath.Base(temp), numberedFolder), edits)
+	}
+	err = errors.Join(err, os.RemoveAll(temp))
+	if err == nil {
+		err = setBits(root, edits)
+	}
+	if err != nil {
+		removeAll(root, made)
+	}
+	return err
+}
+
+// numberedFolder is the work tree of the scratch repository that [Snapshot.Extract] uses.
+const numberedFolder = "files"
+
+// checkOutNumbered makes a scratch repository in temp, and has git write the file of
+// each edit into its work tree, named by the edit's index.
+func (s *Snapshot) checkOutNumbered(ctx context.Context, temp string, edits []Edit) error {
+	var files []gitexec.Change
+	for i, e := range edits {
+		if e.To.IsLeaf() {
+			files = append(files, gitexec.Change{Path: strconv.Itoa(i), Mode: e.To.Mode.Git(), ID: e.To.ID})
+		}
+	}
+	if len(files) == 0 {
+		return nil
+	}
+	source := s.reader.git
+	objects, err := filepath.Abs(filepath.Join(source.Dir, "objects"))
+	if err != nil {
+		return err
+	}
+	scratch := gitexec.Repo{
+		Git: source.Git, Dir: temp, WorkTree: filepath.Join(temp, numberedFolder),
+		Alternates: append([]string{objects}, source.Alternates...),
+	}
+	if err := errors.Join(scratch.InitThrowaway(), os.Mkdir(scratch.WorkTree, 0o700)); err != nil {
+		return err
+	}
+	commit, err := CommitFiles(ctx, scratch, files)
+	if err != nil {
+		return err
+	}
+	return scratch.ResetHard(ctx, commit)
+}
+
+// CommitFiles makes a commit of just these files in a scratch repository, so that a
+// hard reset to it writes them and nothing else. It sorts files by path.
+func CommitFiles(ctx context.Context, scratch gitexec.Repo, files []gitexec.Change) (gitexec.ID, error) {
+	// fast-import sorts a folder again for every name that does not come last in it.
+	slices.SortFunc(files, func(a, b gitexec.Change) int { return cmp.Compare(a.Path, b.Path) })
+	im, err := scratch.FastImport(ctx)
+	if err != nil {
+		return gitexec.ID{}, err
+	}
+	defer im.Abort()
+	commit, _, err := im.Commit(gitexec.CommitOptions{Ref: "refs/target", Changes: files})
+	if err != nil {
+		return gitexec.ID{}, err
+	}
+	return commit, im.Close()
+}
+
+// moveIntoPlace makes the folders and moves the numbered files to their paths. It
+// returns the edits that it made. It stops at a path that exists already, which
+// happens where the file system takes two names of the snapshot for the same. Every
+// parent of a path is therefore a folder that was made here, and never a link.
+func moveIntoPlace(root *os.Root, numbered string, edits []Edit) (made []Edit, err error) {
+	for i, e := range edits {
+		if e.To.IsFolder() {
+			err = root.Mkdir(e.Path, 0o700)
+		} else if _, statErr := root.Lstat(e.Path); statErr == nil {
+			err = &fs.PathError{Op: "write", Path: e.Path, Err: fs.ErrExist}
+		} else {
+			err = root.Rename(filepath.Join(numbered, strconv.Itoa(i)), e.Path)
+		}
+		if err != nil {
+			return edits[:i], err
+		}
+	}
+	return edits, nil
+}
+
+// setBits goes through the edits backwards, because a folder's own bits may forbid access to what it holds.
+func setBits(root *os.Root, edits []Edit) error {
+	for _, e := range slices.Backward(edits) {
+		if e.To.Mode.Type() == scan.TypeLink {
+			continue
+		}
+		if err := root.Chmod(e.Path, e.To.Mode.FileMode()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// removeAll takes back the edits as far as it can. The caller reports the failure that led here.
+func removeAll(root *os.Root, made []Edit) {
+	for _, e := range made {
+		if e.To.IsFolder() {
+			_ = root.Chmod(e.Path, 0o700)
+		}
+	}
+	for _, e := range slices.Backward(made) {
+		_ = root.Remove(e.Path)
+	}
+}
