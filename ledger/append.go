@@ -60,13 +60,13 @@ func mendTail(f *os.File) (int64, error) {
 		_, err := f.WriteAt([]byte{'\n'}, size)
 		return size + 1, err
 	}
-	aside, err := os.OpenFile(f.Name()+".torn", os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	tornFile, err := os.OpenFile(f.Name()+".torn", os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return 0, err
 	}
 	size -= int64(len(tail))
-	_, err = aside.Write(append(tail, '\n'))
-	if err := errors.Join(err, aside.Sync(), aside.Close()); err != nil {
+	_, err = tornFile.Write(append(tail, '\n'))
+	if err := errors.Join(err, tornFile.Sync(), tornFile.Close()); err != nil {
 		return 0, err
 	}
 	return size, f.Truncate(size)

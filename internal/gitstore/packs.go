@@ -116,7 +116,7 @@ func Mergeable(packs []Pack) []string {
 	return names
 }
 
-// adoptPack moves a pack into the repository.
+// AdoptPack moves the named pack from a scratch repository into this one.
 func (r *Repo) AdoptPack(from gitexec.Repo, name string) error {
 	// A pack is named after its bytes, so one of this name is either the same or damaged.
 	if r.packMatchesIndex(name) {

@@ -45,7 +45,7 @@ type Spared struct {
 	CopyAt string
 }
 
-// Swap is one set of steps. It serves one goroutine.
+// Swap is one set of steps. It must be used by one goroutine at a time.
 type Swap struct {
 	// dir is the swap's own folder, outside the workspace.
 	dir, workspace string
