@@ -170,7 +170,7 @@ func (d *Diff) Patch(ctx context.Context, w io.Writer, o PatchOptions) error {
 	err = d.git.DiffPatch(ctx, w, options)
 	for _, f := range large {
 		if err == nil {
-			err = snapshot.AsDamage(f.path, d.git.LiteralPatch(ctx, w, f.path, f.from, f.to))
+			err = asDamage(f.path, d.git.LiteralPatch(ctx, w, f.path, f.from, f.to))
 		}
 	}
 	return err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"cairn/gitexec"
 	"cairn/internal/snapshot"
 )
 
@@ -35,10 +36,23 @@ type NotFoundError struct {
 
 func (e *NotFoundError) Error() string { return fmt.Sprintf("no file %q", e.Path) }
 
-// DamageError reports stored content that is missing, corrupt or not a snapshot's. Its
-// field Path is the file or folder that the content belongs to, where that is known,
-// and its field Err is the cause.
-type DamageError = snapshot.DamageError
+// DamageError reports stored content that is missing, corrupt or not a snapshot's.
+type DamageError struct {
+	// Path is the file or folder that it belongs to, where that is known.
+	Path string
+	Err  error
+}
+
+func (e *DamageError) Error() string { return (*snapshot.DamageError)(e).Error() }
+func (e *DamageError) Unwrap() error { return e.Err }
+
+// asDamage turns git's failure to read an object into damage at the path. It returns any other error unchanged.
+func asDamage(path string, err error) error {
+	if _, ok := errors.AsType[*gitexec.ObjectError](err); ok {
+		return &DamageError{Path: path, Err: err}
+	}
+	return err
+}
 
 // Usage counts the files in one top-level folder, or in the root itself for Path "".
 type Usage struct {

@@ -98,6 +98,7 @@ func Open(cfg Config) *Repo {
 // openRepository returns a Repo over the store's own repository, or over a scratch repository.
 func openRepository(cfg Config, git gitexec.Repo) *Repo {
 	disk := gitstore.New(git, cfg.Store, cfg.Warn)
+	disk.Reader().ConvertDamage = func(e *snapshot.DamageError) error { return (*DamageError)(e) }
 	return &Repo{cfg: cfg, git: git, disk: disk, reader: disk.Reader()}
 }
 

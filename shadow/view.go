@@ -107,7 +107,8 @@ func (s *State) layout() *snapshot.Layout {
 		kinds := 0
 		for perm, n := range counts[c][:] {
 			if n > 0 {
-				if kinds++; kinds == 1 || n > counts[c][l.Usual[c]] {
+				kinds++
+				if kinds == 1 || n > counts[c][l.Usual[c]] {
 					l.Usual[c] = scan.Mode(perm)
 				}
 			}

@@ -23,11 +23,19 @@ func (e *DamageError) Error() string {
 
 func (e *DamageError) Unwrap() error { return e.Err }
 
-// AsDamage turns a failure to read an object into a [*DamageError] at the path. It returns
-// any other error unchanged.
-func AsDamage(path string, err error) error {
+// damage returns the error for damage at a path. Every such error is made here.
+func (r *Reader) damage(path string, cause error) error {
+	err := &DamageError{Path: path, Err: cause}
+	if r.ConvertDamage != nil {
+		return r.ConvertDamage(err)
+	}
+	return err
+}
+
+// asDamage turns a failure to read an object into damage at the path. It returns any other error unchanged.
+func (r *Reader) asDamage(path string, err error) error {
 	if _, ok := errors.AsType[*gitexec.ObjectError](err); ok {
-		return &DamageError{Path: path, Err: err}
+		return r.damage(path, err)
 	}
 	return err
 }

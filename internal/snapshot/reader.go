@@ -18,6 +18,10 @@ func InStore(git gitexec.Git, store string) gitexec.Repo {
 // starts on first use. It checks every object against its id. A Reader and the
 // snapshots that it loads must be used by one goroutine at a time.
 type Reader struct {
+	// ConvertDamage, if set, replaces each [*DamageError] that the reader or one of its
+	// snapshots would return. It lets a public package report a type of its own.
+	ConvertDamage func(*DamageError) error
+
 	git     gitexec.Repo
 	objects *gitexec.Objects
 }
@@ -59,11 +63,11 @@ func (r *Reader) Read(ctx context.Context, t gitexec.Type, id gitexec.ID) ([]byt
 func (r *Reader) ReadCommit(ctx context.Context, id gitexec.ID) (gitexec.CommitInfo, error) {
 	data, err := r.Read(ctx, gitexec.Commit, id)
 	if err != nil {
-		return gitexec.CommitInfo{}, AsDamage("", err)
+		return gitexec.CommitInfo{}, r.asDamage("", err)
 	}
 	info, err := gitexec.ParseCommit(data)
 	if err != nil {
-		return info, &DamageError{Err: err}
+		return info, r.damage("", err)
 	}
 	return info, nil
 }
@@ -76,11 +80,11 @@ func (r *Reader) ReadTree(ctx context.Context, id gitexec.ID, path string) ([]gi
 	}
 	data, err := r.Read(ctx, gitexec.Tree, id)
 	if err != nil {
-		return nil, AsDamage(path, err)
+		return nil, r.asDamage(path, err)
 	}
 	entries, err := gitexec.ParseTree(data)
 	if err != nil {
-		return nil, &DamageError{Path: path, Err: err}
+		return nil, r.damage(path, err)
 	}
 	return entries, nil
 }
@@ -94,7 +98,7 @@ func (r *Reader) CopyBlob(ctx context.Context, w io.Writer, path string, id gite
 	}
 	if err := objects.Copy(w, gitexec.Blob, id); err != nil {
 		r.Close()
-		return AsDamage(path, err)
+		return r.asDamage(path, err)
 	}
 	return nil
 }
@@ -117,7 +121,7 @@ func (r *Reader) Verify(ctx context.Context, edits []Edit, pick func(Edit) (gite
 		err = objects.Verify(ids)
 	}
 	if broken, ok := errors.AsType[*gitexec.ObjectError](err); ok {
-		err = &DamageError{Path: paths[broken.ID], Err: err}
+		err = r.damage(paths[broken.ID], err)
 	}
 	if err != nil {
 		r.Close()

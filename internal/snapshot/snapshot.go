@@ -74,7 +74,7 @@ func (r *Reader) Load(ctx context.Context, id gitexec.ID) (*Snapshot, error) {
 		return nil, err
 	}
 	if s.bits, err = decodeLayout(text); err != nil {
-		return nil, &DamageError{Err: err}
+		return nil, r.damage("", err)
 	}
 	for path := range s.bits.Empty {
 		s.emptyIn[scan.Parent(path)] = append(s.emptyIn[scan.Parent(path)], path)
@@ -112,7 +112,7 @@ func (s *Snapshot) Children(path string, folder Node) ([]Child, error) {
 			n.Mode = scan.TypeFile | s.bits.perm(full, e.Mode)
 		}
 		if n.Absent() || e.ID.IsZero() || len(full) > maxPath || scan.ReservedName(e.Name) || e.Mode == gitexec.ModeLink && scan.ReservedForLinks(full) {
-			return nil, &DamageError{Path: full, Err: errors.New("no checkpoint can hold this path")}
+			return nil, s.reader.damage(full, errors.New("no checkpoint can hold this path"))
 		}
 		listing = append(listing, Child{e.Name, n})
 	}
@@ -122,7 +122,7 @@ func (s *Snapshot) Children(path string, folder Node) ([]Child, error) {
 	sortChildren(listing)
 	for i := 1; i < len(listing); i++ {
 		if listing[i].Name == listing[i-1].Name {
-			return nil, &DamageError{Path: scan.Join(path, listing[i].Name), Err: errors.New("the checkpoint has this path twice")}
+			return nil, s.reader.damage(scan.Join(path, listing[i].Name), errors.New("the checkpoint has this path twice"))
 		}
 	}
 	s.listings[path] = listing
