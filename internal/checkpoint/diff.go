@@ -148,7 +148,7 @@ func diffWorkspace(t *store.Tx, r DiffRequest) (*Diff, error) {
 		return nil, err
 	}
 	from := store.SnapshotOf(base)
-	if _, err := state.SavedAs(t.Ctx, from); err != nil { // this spares the next scan the touched files
+	if _, err := state.Reuse(t.Ctx, from); err != nil { // this spares the next scan the touched files
 		return nil, err
 	}
 	if Matches(state, base) {

@@ -24,7 +24,9 @@ type Options struct {
 }
 
 // Scan finds what the workspace holds now.
-func Scan(t *store.Tx, o shadow.ScanOptions) (*shadow.State, error) { return t.Repo.Scan(t.Ctx, o) }
+func Scan(t *store.Tx, o shadow.ScanOptions) (*shadow.State, error) {
+	return t.Repo.RepairAndScan(t.Ctx, o)
+}
 
 // Take saves the workspace in a task. If an existing checkpoint already holds it, Take reuses that one.
 func Take(t *store.Tx, task *timeline.Task, o Options) (saved Saved, err error) {
@@ -87,7 +89,7 @@ func withNews(t *store.Tx, saved Saved, o Options) Saved {
 func findReusable(t *store.Tx, task *timeline.Task, o Options) (base ledger.Base, found bool, err error) {
 	content := o.State.Content()
 	for _, base := range reusable(task, t.Ledger.Base, content, o) {
-		whole, err := o.State.SavedAs(t.Ctx, store.SnapshotOf(base))
+		whole, err := o.State.Reuse(t.Ctx, store.SnapshotOf(base))
 		if onlyClose := string(content) != base.Content; err != nil || whole || onlyClose {
 			return base, true, err
 		}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -37,7 +36,7 @@ func (s *Store) Explain(err error) error {
 		return fault.Refused.Errorf("%w, so it could not be saved first. Nothing was changed; stop the program that writes to it and try again", err)
 	}
 	// git does not always say why it could not write.
-	if _, fromGit := errors.AsType[*gitexec.Error](err); fromGit && !saysFull(err) && s.storeIsFull() {
+	if _, fromGit := errors.AsType[*gitexec.Error](err); fromGit && !fault.IsDiskFull(err) && s.storeIsFull() {
 		return errDiskFull(err)
 	}
 	return withAdvice(err)
@@ -49,13 +48,7 @@ func (s *Store) storeIsFull() bool {
 		_, err = f.Write(make([]byte, 64<<10))
 		err = errors.Join(err, f.Close(), os.Remove(f.Name()))
 	}
-	return err != nil && saysFull(err)
-}
-
-func saysFull(err error) bool {
-	text := strings.ToLower(err.Error())
-	return slices.ContainsFunc([]string{"no space left", "quota exceeded", "out of diskspace", "not enough space"},
-		func(sign string) bool { return strings.Contains(text, sign) })
+	return fault.IsDiskFull(err)
 }
 
 func errDiskFull(err error) error {
@@ -64,7 +57,7 @@ func errDiskFull(err error) error {
 
 func withAdvice(err error) error {
 	switch _, fromGit := errors.AsType[*gitexec.Error](err); {
-	case saysFull(err):
+	case fault.IsDiskFull(err):
 		return errDiskFull(err)
 	case fromGit:
 		return fmt.Errorf("%w; 'cairn doctor' checks the store", err)

@@ -65,7 +65,7 @@ func (t *Tx) clearStore(w workspace.Workspace) error {
 	defer func() { _ = lock.Unlock() }()
 	repo, _ := t.store.repoOf(w) // without git, its refs cannot be listed
 	// Refs without a ledger are a history that a repair can bring back.
-	if refs, err := repo.Refs(t.Ctx); !idle || w.Known() || err != nil || len(refs) > 0 {
+	if refs, err := repo.RepairAndListRefs(t.Ctx); !idle || w.Known() || err != nil || len(refs) > 0 {
 		return fault.Refused.Errorf("%s has a history of its own; 'cairn task export' keeps its tasks, and 'cairn workspace forget' then makes room", w.Root)
 	}
 	return os.RemoveAll(w.Store)

@@ -90,7 +90,7 @@ func (s *Store) Prepare(ctx context.Context, need Needs) error {
 		}
 	}
 	err := s.ws.Create()
-	if err != nil && saysFull(err) {
+	if fault.IsDiskFull(err) {
 		return errDiskFull(err)
 	}
 	return err

@@ -24,7 +24,11 @@ func (d *doctor) checkStore() error {
 	if _, err := os.Stat(d.Workspace.Path("shadow.git")); err != nil && len(timelines) == 0 {
 		return nil
 	}
-	damaged, err := d.Repo.Inspect(d.Ctx, d.repair)
+	inspect := d.Repo.Check
+	if d.repair {
+		inspect = d.Repo.Repair
+	}
+	damaged, err := inspect(d.Ctx)
 	if err != nil {
 		return err
 	}
@@ -132,7 +136,7 @@ func (d *doctor) incomplete(ids []gitexec.ID) (map[gitexec.ID]bool, error) {
 
 // checkRefs sees to it that each checkpoint has its ref, and each ref its ledger line.
 func (d *doctor) checkRefs(timelines []*timeline.Timeline, whole []*timeline.Checkpoint) error {
-	refs, err := d.Repo.Refs(d.Ctx)
+	refs, err := d.Repo.RepairAndListRefs(d.Ctx)
 	if err != nil {
 		return err
 	}

@@ -226,7 +226,7 @@ func (c *collection) carryOut(purge bool) error {
 
 // secureRefs gives a ref to each remaining checkpoint that lost its own, before git deletes what has none.
 func (c *collection) secureRefs() error {
-	refs, err := c.Repo.Refs(c.Ctx)
+	refs, err := c.Repo.RepairAndListRefs(c.Ctx)
 	if err != nil {
 		return err
 	}

@@ -70,7 +70,7 @@ func prependHistory(t *store.Tx, old *store.Tx) error {
 }
 
 func copyCheckpoints(t *store.Tx, old *store.Tx) error {
-	refs, err := old.Repo.Refs(t.Ctx)
+	refs, err := old.Repo.RepairAndListRefs(t.Ctx)
 	if err != nil {
 		return err
 	}

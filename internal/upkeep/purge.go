@@ -36,7 +36,7 @@ func recordDrops(t *store.Tx, timelines []*timeline.Timeline, doomed map[*timeli
 // deleteRefs deletes the refs of dropped checkpoints and deleted tasks. A ref that
 // the ledger does not know stays: its line may be what was lost.
 func deleteRefs(t *store.Tx, timelines []*timeline.Timeline) error {
-	refs, err := t.Repo.Refs(t.Ctx)
+	refs, err := t.Repo.RepairAndListRefs(t.Ctx)
 	if err != nil {
 		return err
 	}

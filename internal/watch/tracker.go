@@ -201,7 +201,7 @@ func (t *tracker) add(e *epoch, folder string) error {
 		return nil
 	}
 	e.touch(folder)
-	e.digest, e.remote = e.digest+shadow.FolderDigest(folder), e.remote || !local
+	e.digest, e.remote = e.digest+scan.FolderDigest(folder), e.remote || !local
 	return err
 }
 
