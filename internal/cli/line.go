@@ -7,10 +7,11 @@ import (
 	"github.com/alecthomas/kong"
 )
 
-// commandLine is the arguments, as far as they can be told apart without parsing them.
+// commandLine is the arguments before kong parses them. cairn looks at them first to learn
+// which command is meant, because building kong's model of every command would slow each start.
 type commandLine struct {
 	args []string
-	// words are those that are no flags, up to any "--".
+	// words are the arguments that are not flags, up to any "--".
 	words []string
 }
 
@@ -18,9 +19,7 @@ func splitLine(args []string) commandLine {
 	line := commandLine{args: args}
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
 		switch arg := args[i]; {
-		case slices.Contains([]string{"--directory", "--workspace", "--task", "--lock-timeout"}, arg),
-			strings.HasPrefix(arg, "-") && strings.TrimLeft(arg[1:], "qv") == "C",
-			arg == "--color" && i+1 < len(args) && slices.Contains(colorChoices(), args[i+1]):
+		case i+1 < len(args) && globalFlagTakes(arg, args[i+1]):
 			i++ // the next argument is this flag's value
 		case !strings.HasPrefix(arg, "-"):
 			line.words = append(line.words, arg)
@@ -66,8 +65,7 @@ func (l commandLine) guardText() []string {
 		if isFlag && isText && !isValue {
 			return slices.Concat(l.args[:i], l.args[i+1:], []string{"--", arg})
 		}
-		isSwitch := strings.Trim(arg, "-qv") == "" || slices.Contains([]string{"--json", "--quiet", "--verbose", "--color"}, arg)
-		isValue = isFlag && !isValue && !attached && !isSwitch
+		isValue = isFlag && !isValue && !attached && !isGlobalSwitch(arg)
 	}
 	return l.args
 }
