@@ -46,7 +46,7 @@ linters:
           list-mode: strict
           allow: [$gostd, golang.org/x, cairn/gitexec, cairn/internal/builtin, cairn/internal/dotgit, cairn/internal/durable, cairn/internal/presence, cairn/internal/rename, cairn/internal/textfile]
         shadow:
-          files: ["**/shadow/*.go", "**/internal/scan/*.go", "**/internal/swap/*.go", "!$test"]
+          files: ["**/shadow/*.go", "**/internal/scan/*.go", "**/internal/swap/*.go", "**/internal/snapshot/*.go", "**/internal/gitstore/*.go", "!$test"]
           list-mode: strict
           allow:
             - $gostd
@@ -59,18 +59,54 @@ linters:
             - cairn/internal/database
             - cairn/internal/dotgit
             - cairn/internal/durable
+            - cairn/internal/fault
+            - cairn/internal/gitstore
             - cairn/internal/include
             - cairn/internal/inuse
             - cairn/internal/rename
             - cairn/internal/reroot
             - cairn/internal/scan
+            - cairn/internal/snapshot
             - cairn/internal/swap
         derive:
           files: ["**/derive/*.go", "!$test"]
           list-mode: strict
           allow: [$gostd, go.yaml.in/yaml/v3, cairn/ledger, cairn/internal/durable, cairn/internal/textfile, cairn/internal/umask]
-        task:
-          files: ["**/internal/task/*.go", "**/internal/workspace/*.go", "**/internal/activity/*.go", "!$test"]
+        snapshot:
+          files: ["**/internal/snapshot/*.go", "!$test"]
+          deny:
+            - pkg: cairn/shadow
+            - pkg: cairn/internal/gitstore
+            - pkg: cairn/internal/swap
+        timeline:
+          files: ["**/internal/timeline/*.go", "!$test"]
+          deny:
+            - pkg: cairn/gitexec
+            - pkg: cairn/shadow
+            - pkg: cairn/internal/workspace
+        below-store:
+          files: ["**/internal/timeline/*.go", "**/internal/agent/*.go", "**/internal/workspace/*.go", "**/internal/activity/*.go", "!$test"]
+          deny:
+            - pkg: cairn/internal/store
+        below-checkpoint:
+          files: ["**/internal/store/*.go", "**/internal/timeline/*.go", "**/internal/agent/*.go", "**/internal/workspace/*.go", "**/internal/activity/*.go", "**/internal/transcript/*.go", "!$test"]
+          deny:
+            - pkg: cairn/internal/checkpoint
+        below-restore:
+          files: ["**/internal/store/*.go", "**/internal/timeline/*.go", "**/internal/agent/*.go", "**/internal/workspace/*.go", "**/internal/activity/*.go", "**/internal/transcript/*.go", "**/internal/checkpoint/*.go", "!$test"]
+          deny:
+            - pkg: cairn/internal/restore
+            - pkg: cairn/internal/knowledge
+        below-operations:
+          files: ["**/internal/store/*.go", "**/internal/timeline/*.go", "**/internal/agent/*.go", "**/internal/workspace/*.go", "**/internal/activity/*.go", "**/internal/transcript/*.go", "**/internal/checkpoint/*.go", "**/internal/restore/*.go", "**/internal/knowledge/*.go", "!$test"]
+          deny:
+            - pkg: cairn/internal/task
+            - pkg: cairn/internal/run
+            - pkg: cairn/internal/rules
+            - pkg: cairn/internal/transfer
+            - pkg: cairn/internal/upkeep
+        below-front-ends:
+          files: ["**/internal/store/*.go", "**/internal/timeline/*.go", "**/internal/agent/*.go", "**/internal/workspace/*.go", "**/internal/activity/*.go", "**/internal/task/*.go", "**/internal/run/*.go", "**/internal/rules/*.go", "**/internal/upkeep/*.go", "**/internal/transfer/*.go", "**/internal/knowledge/*.go", "**/internal/restore/*.go", "**/internal/checkpoint/*.go", "**/internal/transcript/*.go", "!$test"]
           deny:
             - pkg: cairn/internal/cli
             - pkg: cairn/internal/hook
@@ -78,7 +114,7 @@ linters:
             - pkg: cairn/internal/watch
             - pkg: cairn/internal/web
         front-ends:
-          files: ["**/internal/hook/**", "**/internal/render/*.go", "**/internal/watch/*.go", "**/internal/web/*.go", "!$test"]
+          files: ["**/internal/hook/*.go", "**/internal/render/*.go", "**/internal/watch/*.go", "**/internal/web/*.go", "**/internal/patch/*.go", "!$test"]
           deny:
             - pkg: cairn/internal/cli
             - pkg: cairn/gitexec
