@@ -7,7 +7,7 @@ import (
 )
 
 type doctorCmd struct {
-	Repair bool `help:"Rebuild the caches, set damage aside and get saving going again."`
+	Repair bool `help:"Rebuild the caches, move damaged data to damaged/, and make saving work again."`
 }
 
 func (*doctorCmd) Help() string {

@@ -16,7 +16,7 @@ type gcCmd struct {
 
 func (*gcCmd) Help() string {
 	return "Without a rule it deletes no checkpoint: it packs the store and purges deleted tasks. The rules can be settings too. " +
-		"They never take the active task's initial or latest checkpoint, a named one, or what undo needs."
+		"They never delete the active task's initial or latest checkpoint, a named one, or what undo needs."
 }
 
 func (*gcCmd) Examples() []string {

@@ -8,7 +8,7 @@ import (
 
 type includeCmd struct {
 	Patterns []string        `arg:"" optional:"" name:"pattern" help:"A name, a path or a pattern in .gitignore syntax." predictor:"file"`
-	Group    []builtin.Group `placeholder:"NAME" enum:"${groups}" help:"Lift one group of built-in rules: build, media, caches, secrets, archives or databases."`
+	Group    []builtin.Group `placeholder:"NAME" enum:"${groups}" help:"Switch off one group of built-in rules: build, media, caches, secrets, archives or databases."`
 	Remove   bool            `help:"Take the patterns and groups off the list again."`
 	Global   bool            `help:"Use the list of all workspaces."`
 }

@@ -25,7 +25,7 @@ func (*runCmd) Help() string {
 	return "The command keeps its streams, terminal, signals and exit status. If the first checkpoint fails, it is not run. " +
 		"Exit 125 is cairn's own failure or refusal, 126 a command that cannot be run, and 127 one that is not found.\n\n" +
 		"--rollback takes back changes to checkpointed files only: it names the left-out files that the command changed, and a moved HEAD. " +
-		"An edit made by hand while the command ran is rolled back too, into the safety checkpoint; 'cairn undo' returns it all. " +
+		"An edit made by hand while the command ran is rolled back too. The safety checkpoint holds it, and 'cairn undo' brings everything back. " +
 		"If another run overlapped, the rollback is refused."
 }
 

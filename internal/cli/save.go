@@ -7,13 +7,13 @@ import (
 
 type saveCmd struct {
 	Message    string `short:"m" placeholder:"MSG" help:"Say what this checkpoint is."`
-	Name       string `placeholder:"NAME" help:"Name it. A name that is used again moves."`
-	AllowEmpty bool   `help:"Take one even if nothing has changed."`
+	Name       string `placeholder:"NAME" help:"Name it. A name already in use moves to this checkpoint."`
+	AllowEmpty bool   `help:"Take a checkpoint even if nothing has changed."`
 	Strict     bool   `help:"Exit 1 if a path was skipped."`
 }
 
 func (*saveCmd) Help() string {
-	return "Starts a task if none is active. If nothing has changed, it takes no checkpoint and gives the existing one."
+	return "Starts a task if none is active. If nothing has changed, it reuses the existing checkpoint."
 }
 
 func (*saveCmd) Examples() []string {
