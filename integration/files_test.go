@@ -36,9 +36,15 @@ type tree map[string]string
 // tree reads everything beneath the current folder, .git folders too.
 func (w *world) tree() tree {
 	w.t.Helper()
+	found, err := readTree(w.dir)
+	w.is.NoErr(err)
+	return found
+}
+
+func readTree(dir string) (tree, error) {
 	found := tree{}
-	w.is.NoErr(filepath.WalkDir(w.dir, func(path string, e fs.DirEntry, err error) error {
-		if err != nil || path == w.dir {
+	err := filepath.WalkDir(dir, func(path string, e fs.DirEntry, err error) error {
+		if err != nil || path == dir {
 			return err
 		}
 		info, err := e.Info()
@@ -54,10 +60,10 @@ func (w *world) tree() tree {
 		case info.Mode()&fs.ModeSymlink != 0:
 			content, err = os.Readlink(path)
 		}
-		found[path[len(w.dir)+1:]] = info.Mode().String() + " " + content
+		found[path[len(dir)+1:]] = info.Mode().String() + " " + content
 		return err
-	}))
-	return found
+	})
+	return found, err
 }
 
 // differences lists the paths at which two trees differ.

@@ -30,6 +30,7 @@ type world struct {
 
 func newWorld(t testing.TB) *world {
 	t.Helper()
+	dependOnSources(t)
 	base, err := os.MkdirTemp("", "cairn-test-")
 	if err == nil {
 		base, err = filepath.EvalSymlinks(base)
@@ -186,14 +187,19 @@ func parse[T any](w *world, line string) (value T) {
 	return value
 }
 
-// sh runs a shell script, which must succeed, with cairn on PATH and a git identity.
-func (w *world) sh(script string) string {
-	w.t.Helper()
-	return w.expect(0, w.with(
+// withGitIdentity returns the same user, set up to make git commits.
+func (w *world) withGitIdentity() *world {
+	return w.with(
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",
 		// Background maintenance would change a .git while a test compares it.
 		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=maintenance.auto", "GIT_CONFIG_VALUE_0=false",
-	).program("sh", "-ec", "umask 022\n"+script)).stdout
+	)
+}
+
+// sh runs a shell script, which must succeed, with cairn on PATH and a git identity.
+func (w *world) sh(script string) string {
+	w.t.Helper()
+	return w.expect(0, w.withGitIdentity().program("sh", "-ec", "umask 022\n"+script)).stdout
 }
 
 // contains fails unless the text has each of the parts.
