@@ -139,11 +139,9 @@ func TestAnIgnoredFileInTheWayIsNotLost(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.sh(`echo old > conf; cairn save; rm conf; echo conf > .gitignore; cairn save; echo new > conf`)
-	if r := w.try("restore", "0"); r.code != 4 {
-		w.is.Equal(r.code, 0)
-		w.is.Equal(w.read("conf"), "old\n")
-		w.ok("undo")
-	}
+	w.ok("restore", "0")
+	w.is.Equal(w.read("conf"), "old\n")
+	w.ok("undo")
 	w.is.Equal(w.read("conf"), "new\n")
 }
 

@@ -2,6 +2,7 @@ package integration
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -104,6 +105,8 @@ func TestLooseObjectsArePackedBeforeASaveBuildsOnThem(t *testing.T) {
 func TestARepairLosesNothingToDamageAroundTheContent(t *testing.T) {
 	t.Parallel()
 	const ref = "$(echo refs/tasks/*/1)"
+	// doctor finds no problem in these cases. To it, a checkpoint without a ledger line is a save that was killed.
+	noProblem := []string{"deleted index", "truncated ledger", "empty ledger", "deleted ledger"}
 	for name, damage := range map[string]string{
 		"truncated index":    packOf + "truncate -s 100 $(packOf one).idx",
 		"deleted index":      packOf + "rm $(packOf one).idx",
@@ -125,8 +128,10 @@ func TestARepairLosesNothingToDamageAroundTheContent(t *testing.T) {
 			w := newWorld(t)
 			ids, trees := w.threeCheckpoints()
 			w.inShadow(damage)
-			if seen := w.try("doctor"); seen.code > 1 {
-				t.Fatalf("%+v", seen)
+			if slices.Contains(noProblem, name) {
+				w.ok("doctor")
+			} else {
+				w.exits(1, "doctor")
 			}
 			w.try("gc") // whatever it makes of the damage, it must delete nothing
 			w.is.Equal(len(decode[doctorJSON](w, "doctor", "--repair").Lost), 0)

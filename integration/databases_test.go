@@ -161,9 +161,8 @@ func TestARevertRefusesADatabaseWithLaterRowsInItsLog(t *testing.T) {
 	w.sql("data", "insert into t values(1)")
 	w.save()
 	w.leavesInLog("data", "insert into t values(2);")
-	before, r := w.tree(), w.try("revert", "1")
-	w.is.True(r.code != 0)
-	w.contains(r.stderr, "data")
+	before := w.tree()
+	w.contains(w.exits(4, "revert", "1").stderr, "data")
 	w.hasTree(before)
 }
 

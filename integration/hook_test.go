@@ -69,7 +69,7 @@ func TestRewindCutsOnlyTranscriptsThatAreSafeToCut(t *testing.T) {
 		if a.resumeWords == "" {
 			short = whole
 		} else {
-			w.contains(r.stdout+r.stderr, a.resumeWords+" "+a.key)
+			w.contains(r.stdout, a.resumeWords+" "+a.key)
 		}
 		w.is.Equal(w.read(a.transcript()), short)
 		w.ok("undo")
@@ -218,7 +218,7 @@ func TestHookFailuresAreSilentAndShownLater(t *testing.T) {
 			}
 			fail(w, a)
 			w.contains(w.ok("status"), "1 failure", reason)
-			w.contains(w.try("doctor").stdout, reason)
+			w.contains(w.exits(1, "doctor").stdout, reason)
 		})
 	}
 }
@@ -229,7 +229,7 @@ func TestHookFailureOutsideAnyWorkspaceIsShownByDoctor(t *testing.T) {
 	a := w.installAgent(claudeSpec, "--global")
 	a.w = w.in(w.home)
 	a.begins()
-	w.contains(w.try("doctor").stdout, "outside any workspace", "home")
+	w.contains(w.ok("doctor"), "outside any workspace", "home")
 }
 
 func TestHookSurvivesAMissingBinary(t *testing.T) {
