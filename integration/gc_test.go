@@ -62,34 +62,6 @@ func TestGCWithoutARuleDeletesNothingAndSweepsWhatKillsLeft(t *testing.T) {
 	}
 }
 
-func TestRetentionSparesWhatIsNamedOrNeeded(t *testing.T) {
-	t.Parallel()
-	for _, rule := range [][2]string{{"older-than", "30d"}, {"max-size", "1"}} {
-		for _, asSetting := range []bool{false, true} {
-			t.Run(fmt.Sprint(rule[0], " as a setting ", asSetting), func(t *testing.T) {
-				t.Parallel()
-				w := newWorld(t)
-				w.sh(`for i in 0 1 2 3 4 5 6; do echo $i > a; cairn save; [ $i != 2 ] || cairn save --name kept; done
-					echo unsaved > a; cairn restore 4`)
-				w.backdateLedger()
-				gc := []string{"gc", "--" + rule[0], rule[1]}
-				if asSetting {
-					w.ok("config", "set", rule[0], rule[1])
-					gc = gc[:1]
-				}
-				w.contains(w.exits(4, gc...).stderr, "--yes")
-				w.is.Equal(fmt.Sprint(decode[gcJSON](w, append(gc, "--dry-run")...).Dropped), "[{1} {3} {5}]")
-				w.is.Equal(w.numbersInLog(), "[0 1 2 3 4 5 6 7]")
-				w.is.Equal(fmt.Sprint(decode[gcJSON](w, append(gc, "--yes")...).Dropped), "[{1} {3} {5}]")
-				w.is.Equal(w.numbersInLog(), "[0 2 4 6 7]")
-				w.contains(w.exits(3, "restore", "3").stderr, "deleted by gc")
-				w.is.Equal(w.sh("cairn undo >&2; cat a; cairn show kept a; cairn show initial a; cairn show latest a"), "unsaved\n2\n0\n6\n")
-				w.ok("doctor")
-			})
-		}
-	}
-}
-
 func TestRetentionTakesNoMoreThanItsRuleAsks(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
@@ -141,23 +113,6 @@ func TestAPastedSecretCanBeRemovedFromEveryByteOfTheStore(t *testing.T) {
 	}
 }
 
-func TestNumbersAreNotReusedAfterAPurge(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.threeCheckpoints()
-	w.sh(`cairn question add first; cairn restore 0 --rewind --yes; cairn gc --purge-rewound --yes; rm -r "$CAIRN_HOME"/workspaces/*/cache
-		cairn question add second; cairn question resolve 2 --answer yes; echo new > a; cairn save`)
-	w.is.Equal(w.numbersInLog("--all"), "[0 3]")
-}
-
-func TestUndoDoesNotFallBackOnAnOlderRestoreAfterAPurge(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.sh(`echo 0 > a; zero=$(cairn save -q); echo 1 > a; one=$(cairn save -q); echo 2 > a; cairn save; cairn restore $one
-		side=$(cairn task start -q side); cairn restore $zero; cairn restore $one; cairn task delete --yes $side; cairn gc`)
-	w.exits(3, "undo")
-}
-
 func TestGCAsksOnATerminalAndDeletesOnlyWhatItShowed(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
@@ -195,22 +150,4 @@ func TestPackingHappensByItselfWhileSavesGoOn(t *testing.T) {
 	w.is.Equal(w.exits(0, "save").stderr, "")
 	w.is.Equal(w.ok("show", "7", "a"), "7\n")
 	w.contains(w.ok("doctor"), "37 checkpoints, all whole")
-}
-
-func TestAHugeFirstSaveIsRefusedWithItsLargestFolders(t *testing.T) {
-	t.Parallel()
-	for setting, limit := range map[string]string{"max-files": "20", "max-save-size": "10KB"} {
-		t.Run(setting, func(t *testing.T) {
-			t.Parallel()
-			w := newWorld(t)
-			w.sh("mkdir data src; echo 1 > src/a; for i in $(seq 50); do seq 300 > data/$i; done")
-			w.ok("config", "set", setting, limit)
-			w.contains(w.exits(4, "save").stderr, `"data/"`, "cairn config set "+setting+" 0", ".cairnignore")
-			w.is.Equal(len(w.storeGlob("shadow.git/objects/pack/*")), 0)
-			w.sh("echo data/ > .cairnignore; cairn save; rm .cairnignore")
-			w.exits(4, "save")
-			w.ok("config", "set", setting, "0")
-			w.is.Equal(w.ok("show", w.save(), "data/50"), w.read("data/50"))
-		})
-	}
 }

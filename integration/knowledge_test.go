@@ -16,47 +16,6 @@ func (w *world) candidateFiles() []string {
 	return paths
 }
 
-func TestASecondDerivationChangesNothing(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.sh(`git init -q; cairn decision add 'Records are one assertion each'`)
-	w.contains(w.ok("knowledge", "derive", "--dry-run"), "would write "+candidatesFolder)
-	w.is.True(!w.exists(".ai"))
-	w.contains(w.ok("knowledge", "derive"), "written "+candidatesFolder, "-762019b3a082.md")
-	const stat = `stat -c '%i %y' ` + candidatesFolder + `/*`
-	before := w.sh(`git add -A; git commit -qm knowledge; ` + stat)
-	w.contains(w.ok("knowledge", "derive"), "unchanged "+candidatesFolder)
-	w.is.Equal(w.sh(`git status --porcelain`), "")
-
-	history := w.ok("history", "--json")
-	w.ok("knowledge", "derive", "--dry-run")
-	w.is.Equal(w.ok("history", "--json"), history)
-	w.contains(strings.Split(w.ok("history", "--event", "knowledge.derived"), "\n")[1], "written 0, unchanged 1")
-
-	w.sh(`cairn episode compact; cairn decision add 'Records are one assertion each'; cairn episode close; cairn knowledge derive`)
-	w.is.Equal(len(w.candidateFiles()), 1)
-	w.is.Equal(w.sh(stat+`; git status --porcelain`), before)
-	last := strings.Split(w.ok("history", "--limit", "3"), "\n")
-	w.contains(last[0], "knowledge.derived")
-	w.contains(last[1], "session.closed")
-	w.contains(w.ok("episode", "status"), "No episode is open") // deriving opened none
-	w.exits(3, "episode", "close")
-}
-
-func TestOnlyEvidenceBecomesARecord(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.sh(`cairn task start parser; cairn message add chatter; cairn question add 'Open?'; cairn question add 'Paged?'; cairn question resolve 2 --answer Yes
-		cairn task finish --outcome blocked --reason 'no API'; cairn task start unverified; cairn task finish --outcome completed`)
-	w.contains(w.ok("episode", "compact"), "written 2, unchanged 0")
-	w.sh(`cairn task start verified; cairn episode close; cairn task finish --outcome completed --verify true`)
-	w.contains(w.ok("episode", "close"), "written 1, unchanged 0")
-	list := w.ok("knowledge", "candidates")
-	w.contains(list, "Paged?", "Yes", "lesson", "parser", "no API", "verified")
-	w.lacks(list, "chatter", "Open?", "unverified")
-	w.contains(w.ok("knowledge", "check"), "3 records: 0 problems")
-}
-
 // foreignLedger is late in the UTC day, so a local date would differ.
 const foreignLedger = `{"ts":"2020-09-12T23:50:00Z","event":"task.started","head":"NONE","branch":"DETACHED","by":"majordomus/0.4","session":"s-20260912101500-ab12","task_id":"t-20260912101500-ab12","title":"Écrire"}
 {"ts":"2020-09-12T23:51:00Z","event":"decision.recorded","session":"s-20260912101500-ab12","task_id":"t-20260912101500-ab12","decision":"Records are\tone assertion each","why":"--- \"yes\": no"}
@@ -92,23 +51,6 @@ func TestTheSameEvidenceGivesTheSameBytesAnywhere(t *testing.T) {
 	}
 }
 
-func TestAnotherLedgersOpenEpisodeIsTheDefault(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	line := func(event, episode string) string {
-		return `{"ts":"2026-09-12T10:20:00Z","event":"` + event + `","session":"` + episode + `","decision":"d"}` + "\n"
-	}
-	short := line("session.started", "short") + line("session.closed", "short")
-	for text, want := range map[string]string{
-		line("session.started", "long") + short + line("decision.recorded", "long"): "long",
-		line("session.started", "long") + short + line("session.closed", "long"):    "short",
-		line("session.started", "abandoned") + short:                                "short",
-		line("session.started", "long") + line("decision.recorded", "bare"):         "bare",
-	} {
-		w.contains(w.feeding(text).ok("knowledge", "derive", "-n", "--ledger", "/dev/stdin"), "Episode "+want)
-	}
-}
-
 func TestABrokenForeignLedgerDerivesNothing(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
@@ -137,61 +79,6 @@ func TestDeriversAtOnceLeaveOneCopy(t *testing.T) {
 	}
 	w.is.Equal(written, 1)
 	w.is.Equal(len(w.candidateFiles()), 1)
-}
-
-func TestReviewedRecordsAreSkippedAndEditedCandidatesWrittenOver(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.sh(`for d in one two three; do cairn decision add $d; done; cairn knowledge derive`)
-	paths := w.candidateFiles()
-	id := func(i int) string { return strings.TrimSuffix(filepath.Base(paths[i]), ".md") }
-	original := w.read(paths[2])
-	w.write(paths[2], original+"edited\n")
-
-	teammate := w.with("CAIRN_HOME=" + w.base + "/teammate")
-	teammate.exits(2, "knowledge", "promote", id(0))
-	teammate.exits(3, "knowledge", "reject", "../../../a", "--reason", "r")
-	teammate.feeding("seen in review\n").ok("knowledge", "promote", id(0)[len(id(0))-8:], "--class", "constraint")
-	teammate.ok("knowledge", "reject", id(1), "--reason", "outdated", "--by", id(0))
-	w.contains(w.read(".ai/repo/knowledge/curated/"+id(0)+".md"), "status: verified", "class: constraint", "# Evidence", "seen in review")
-	w.contains(w.read(paths[1]), "status: superseded", "superseded_by: "+id(0), "# Rejected", "outdated")
-
-	r := w.exits(0, "knowledge", "derive")
-	w.contains(r.stdout, "(promoted)", "(rejected)", "written 1, unchanged 0, skipped 2")
-	w.contains(r.stderr, "written over")
-	w.is.Equal(w.read(paths[2]), original)
-	w.ok("knowledge", "check")
-	w.write(paths[2], "no front matter")
-	w.contains(w.exits(1, "knowledge", "check").stdout, id(2))
-}
-
-func TestARewindWithdrawsCandidatesAndARestoreDoesNot(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.sh(`git init -q; cairn save; cairn decision add doubtful; cairn episode close; git add -A`)
-	w.is.True(!decode[saveJSON](w, "save").Created)
-	records := w.in(".ai").tree()
-	w.ok("restore", "0")
-	episode := parse[struct{ Episode string }](w, w.ok("history", "--json", "--event", "knowledge.derived")).Episode
-	w.ok("restore", "0", "--rewind", "--yes")
-	w.in(".ai").hasTree(records)
-	w.contains(w.ok("knowledge", "derive", "--episode", episode), "withdrawn "+candidatesFolder)
-	w.is.Equal(len(w.candidateFiles()), 0)
-	w.ok("undo")
-	w.ok("knowledge", "derive", "--episode", episode)
-	w.in(".ai").hasTree(records)
-}
-
-func TestRecordsNameTheCommitsOfTheirEpisodeAlone(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	const commit = `commit() { mkdir -p $(dirname "$1"); echo x > "$1"; git add "$1"; git commit -qm x; git rev-parse HEAD; }; `
-	ids := strings.Fields(w.sh(commit + `git init -q; commit .ai/repo/rules/before.md; cairn decision add -q rule
-		commit '.ai/repo/adrs/é 1.md'; commit src/other; cairn episode close -q >&2; commit .ai/repo/rules/after.md`))
-	w.contains(w.ok("knowledge", "derive"), "unchanged 1")
-	record := w.read(w.candidateFiles()[0])
-	w.contains(record, "commit:"+ids[1], "relates_to", "file:.ai/repo/adrs/é 1.md")
-	w.lacks(record, ids[0], ids[2], ids[3], "before.md", "after.md")
 }
 
 func TestAnEpisodeClosesEvenIfItsRecordsCannotBeWritten(t *testing.T) {

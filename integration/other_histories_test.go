@@ -43,14 +43,6 @@ func TestTheFoldersOfOtherVersionControlSystemsAreNeverSavedOrChanged(t *testing
 	w.hasTree(before)
 }
 
-func TestARestoreNamesADeletedRepository(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.sh("git init -q clone; echo a > clone/a; mkdir .hg; echo x > .hg/requires; cairn save; rm -rf clone .hg")
-	w.is.Equal(w.notRestoredBy("restore", "0"), ".hg clone/.git")
-	w.is.Equal(w.read("clone/a"), "a\n")
-}
-
 const committedProject = "git init -q -b main; echo one > a; git add a; git commit -qm one\n"
 
 func TestARestoreLeavesAnotherWorktreeAloneAndNamesIt(t *testing.T) {
@@ -87,30 +79,4 @@ func TestARollbackLeavesAloneAWorktreeThatItsCommandMade(t *testing.T) {
 	w.sh(committedProject)
 	w.is.Equal(w.notRolledBackAfter("git worktree add -q x; echo work > x/new; echo two > a"), "x")
 	w.is.Equal(w.read("x/new")+w.read("a"), "work\none\n")
-}
-
-func TestARestoreWarnsOfAGitCommandThatIsHalfDone(t *testing.T) {
-	t.Parallel()
-	const diverged = committedProject + "git checkout -qb side; echo side > a; git commit -qam side; git checkout -q main; echo main > a; git commit -qam main\n"
-	for name, c := range map[string]struct{ folder, command, word string }{
-		"merge":            {".", "git merge side", "merge"},
-		"rebase":           {".", "git rebase side", "rebase"},
-		"rebase by apply":  {".", "git rebase --apply side", "rebase"},
-		"cherry-pick":      {".", "git cherry-pick side", "cherry-pick"},
-		"merge in a clone": {"clone", "git merge side", "merge"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			w := newWorld(t)
-			repo := w.in(c.folder)
-			repo.sh(diverged)
-			w.save()
-			repo.sh("! " + c.command)
-			warning := "git " + c.word + " is in progress in " + repo.dir
-			w.contains(w.ok("--json", "restore", "0", "--dry-run"), warning)
-			w.contains(w.exits(0, "restore", "0").stderr, warning)
-			repo.sh("git add a; git " + c.word + " --abort")
-			w.lacks(w.exits(0, "restore", "0").stderr, "in progress")
-		})
-	}
 }

@@ -26,19 +26,6 @@ func TestRestoreDoesNotRewindARepositoryUnderAnotherName(t *testing.T) {
 	}
 }
 
-func TestRestoreKeepsANewBareRepositoryOrRefuses(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	empty := w.save()
-	w.write("d", "a file")
-	file := w.save()
-	w.sh("rm d; git init -q --bare d/repo")
-	before := w.tree()
-	w.contains(w.exits(4, "restore", file).stderr, `"d/repo"`)
-	w.contains(w.ok("restore", empty), "d/repo", "repository")
-	w.hasTree(before)
-}
-
 func TestTrackedBareRepositoryIsRestoredAsTestData(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

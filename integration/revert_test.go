@@ -1,9 +1,6 @@
 package integration
 
-import (
-	"strings"
-	"testing"
-)
+import "testing"
 
 // takingOut runs three scripts: the start, a step, and later edits that it leaves unsaved. It returns the step's id.
 func takingOut(t *testing.T, start, step, later string) (*world, string) {
@@ -15,20 +12,6 @@ func takingOut(t *testing.T, start, step, later string) (*world, string) {
 	id := w.save()
 	w.sh(later)
 	return w, id
-}
-
-func TestRevertTakesOutAScriptsStepAndKeepsTheUsersEdit(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.sh("echo old > a; echo old > b; cairn run --report ../report -- sh -c 'echo script > a'; echo user > b")
-	step := parse[struct{ After string }](w, w.read("../report")).After
-	out := decode[restoreJSON](w, "revert", step)
-	w.is.Equal(w.read("a"), "old\n")
-	w.is.Equal(w.read("b"), "user\n")
-	w.is.Equal(out.Files, []fileJSON{{Status: "modified", Path: "a"}})
-	w.is.Equal(w.ok("show", out.Safety, "a"), "script\n")
-	w.is.Equal(w.ok("show", out.Restored, "a"), "old\n")
-	w.is.Equal(w.ok("show", out.Restored, "b"), "user\n")
 }
 
 func TestRevertKeepsLaterEdits(t *testing.T) {
@@ -90,44 +73,4 @@ func TestRevertNamesConflictsAndChangesNothing(t *testing.T) {
 			w.is.Equal(len(decode[logJSON](w, "log").of("checkpoint")), 2)
 		})
 	}
-}
-
-func TestRevertDryRunListsTheChangeAndMakesNone(t *testing.T) {
-	t.Parallel()
-	w, step := takingOut(t, "seq 20 > a", "sed -i 2s/2/step/ a; echo 1 > b", "echo later >> a")
-	before := w.tree()
-	planned := decode[restoreJSON](w, "revert", step, "--dry-run").Files
-	w.is.Equal(planned, []fileJSON{{Status: "modified", Path: "a"}, {Status: "deleted", Path: "b"}})
-	w.hasTree(before)
-	w.is.Equal(len(decode[logJSON](w, "log").of("checkpoint")), 2)
-	w.exits(3, "undo")
-	w.is.Equal(decode[restoreJSON](w, "revert", step).Files, planned)
-}
-
-func TestRevertIsRedoneByASecondUndoAndCanBeReverted(t *testing.T) {
-	t.Parallel()
-	w, step := takingOut(t, "seq 20 > a", "sed -i 2s/2/step/ a", "echo later >> a")
-	before := w.tree()
-	result := decode[restoreJSON](w, "revert", step).Restored
-	reverted := w.tree()
-	w.ok("undo")
-	w.ok("undo")
-	w.hasTree(reverted)
-	w.ok("revert", result)
-	w.hasTree(before)
-}
-
-func TestRevertOfAStepThatBuildsOnARestore(t *testing.T) {
-	t.Parallel()
-	w, _ := takingOut(t, "echo first > a", "echo abandoned > a", "cairn restore initial; echo step > b")
-	w.ok("revert", w.save())
-	w.is.Equal(w.read("a"), "first\n")
-	w.is.True(!w.exists("b"))
-}
-
-func TestRevertRefusesTheInitialCheckpoint(t *testing.T) {
-	t.Parallel()
-	w, _ := takingOut(t, "echo 1 > a", "echo 2 > a", "true")
-	w.contains(w.exits(4, "revert", "initial").stderr, "cairn restore initial")
-	w.is.Equal(strings.TrimSpace(w.read("a")), "2")
 }

@@ -44,23 +44,6 @@ func TestARollbackNamesExactlyWhatItDidNotTakeBack(t *testing.T) {
 	}
 }
 
-func TestARollbackDoesNotClaimMoreThanItDid(t *testing.T) {
-	t.Parallel()
-	w := projectWithIgnoredFiles(t)
-	const script = "echo two > a; : > .env; exit 1"
-	said := w.exits(1, "run", "--rollback", "--", "sh", "-c", script).stderr
-	w.contains(said, "could not be rolled back", ".env", "cairn include")
-	w.lacks(said, "its changes were rolled back")
-	w.contains(w.exits(1, "run", "-q", "--rollback", "--", "sh", "-c", script).stderr, ".env")
-
-	w.write(".env", "secret")
-	w.ok("include", ".env")
-	said = w.exits(1, "run", "--rollback", "--", "sh", "-c", script).stderr
-	w.contains(said, "its changes were rolled back")
-	w.lacks(said, "could not")
-	w.is.Equal(w.read(".env"), "secret")
-}
-
 func TestARollbackWorksWhenTheCommandWroteTooMuchToKeep(t *testing.T) {
 	t.Parallel()
 	const manyFiles = "for i in $(seq 300); do echo $i > out/$i; done"

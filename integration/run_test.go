@@ -1,7 +1,6 @@
 package integration
 
 import (
-	"os"
 	"strings"
 	"syscall"
 	"testing"
@@ -13,43 +12,6 @@ type runReportJSON struct {
 	After      string `json:"after"`
 	Exit       int    `json:"exit"`
 	RolledBack bool   `json:"rolled_back"`
-}
-
-func TestRunLeavesStreamsAndStatusToItsCommand(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.write("a", "old")
-	r := w.feeding("in\x00put").exits(7, "run", "-m", "edited", "--report", "../report", "--", "sh", "-c", "cat; echo err >&2; printf new > a; exit 7")
-	w.is.Equal(r, result{"in\x00put", "err\n", 7})
-	report := parse[runReportJSON](w, w.read("../report"))
-	w.is.Equal(report.Exit, 7)
-	w.is.True(!report.RolledBack)
-	w.is.Equal(w.ok("show", report.Before, "a"), "old")
-	w.is.Equal(w.ok("show", report.After, "a"), "new")
-	log := decode[logJSON](w, "log")
-	w.is.Equal(log.of("command")[0].Exit, 7)
-	w.is.Equal(log.of("checkpoint")[1].Text, "edited")
-
-	r = w.exits(0, "--json", "run", "--", "printf", "%s|", "--json", "a b", "", "$HOME", "\xff", "--")
-	w.is.Equal(r.stdout, "--json|a b||$HOME|\xff|--|")
-	w.is.Equal(parse[runReportJSON](w, r.stderr).After, report.After)
-	w.is.Equal(w.exits(0, "run", "printf", "%s|", "--json", "-q"), result{stdout: "--json|-q|"})
-	w.exits(128+9, "run", "--", "sh", "-c", "kill -9 $$")
-}
-
-func TestRunUsesTheStatusesOfEnv(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.sh(`mkdir bin; echo 'echo ran' > bin/plain; cp bin/plain bin/bare; chmod +x bin/bare`)
-	w = w.with("PATH=" + w.path("bin") + ":" + os.Getenv("PATH"))
-	for command, code := range map[string]int{"no-such-command": 127, "./missing": 127, "": 127, "bin/plain": 126, "plain": 126, "./bin": 126} {
-		r := w.exits(code, "run", "--", command)
-		w.is.Equal(r.stdout, "")
-		w.contains(r.stderr, "cannot run")
-	}
-	w.is.Equal(w.ok("run", "--", "bare"), "ran\n")
-	w.exits(125, "run", "--")
-	w.exits(125, "run", "--no-such-flag", "--", "true")
 }
 
 func TestRunDoesNotStartWhatItCannotProtectOrReport(t *testing.T) {
@@ -210,14 +172,6 @@ func TestRollbackDoesNotBringBackWhatAnotherRunClearedAway(t *testing.T) {
 	tidy().exits(0)
 	fail().exits(125)
 	w.is.True(!w.exists("scratch"))
-}
-
-func TestNestedRunsRollBackOnTheirOwn(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	r := w.exits(2, "run", "--rollback", "--", "sh", "-c", `touch outer; cairn run --rollback -- sh -c 'touch inner; false'; cairn run -- touch second; cairn save -q > /dev/null; ls; exit 2`)
-	w.is.Equal(r.stdout, "outer\nsecond\n")
-	w.hasTree(tree{})
 }
 
 func TestKilledRunDoesNotBlockLaterRollbacks(t *testing.T) {

@@ -7,28 +7,6 @@ import (
 	"testing"
 )
 
-func TestATaskTravelsWithItsFilesAndTimeline(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.sh("mkdir empty; echo private > p; chmod 600 p; ln -s p link")
-	ids, trees := w.threeCheckpoints()
-	w.sh("cairn message add hello; cairn decision add tabs --why habit; cairn save --name done; cairn task export -o ../task.cairn")
-	w.contains(w.exits(4, "task", "export", "-o", "../task.cairn").stderr, "--force")
-	w.exits(4, "task", "import", "../task.cairn")
-	far := w.in("../far").with("CAIRN_HOME=" + w.base + "/far-store")
-	own := decode[saveJSON](far, "save").Task
-	task := strings.TrimSpace(far.sh("cairn task import -q - < ../task.cairn"))
-	far.hasTree(tree{})
-	w.is.Equal(decode[statusJSON](far, "status").Task, own)
-	w.is.Equal(decode[logJSON](far, "--task", task, "log"), decode[logJSON](w, "log"))
-	far.ok("gc")
-	for i, id := range ids {
-		far.ok("restore", id)
-		far.hasTree(trees[i])
-	}
-	far.ok("doctor")
-}
-
 func TestRewoundEntriesStayRewoundWhenTheirCheckpointIsGone(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
@@ -166,44 +144,4 @@ func TestAnImportedCheckpointCannotWriteThroughALink(t *testing.T) {
 	w.ok("--task", forgedTask, "restore", "0", "--", "out")
 	w.is.Equal(w.read("out/planted"), "forged")
 	w.in("../outside").hasTree(tree{})
-}
-
-func TestAnImportedRestoreNamesACheckpointThatStayedBehind(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.write("a", "0")
-	first := decode[saveJSON](w, "save")
-	w.sh("echo 1 > a; cairn task start second; cairn restore " + first.ID + "; cairn task export -o ../task.cairn")
-	far := w.in("../far")
-	task := strings.TrimSpace(far.ok("task", "import", "-q", "../task.cairn"))
-	w.contains(far.ok("--task", task, "log"), "Restored checkpoint 0 of task "+first.Task)
-	far.ok("--task", task, "save")
-	far.ok("doctor")
-
-	// This is the line as an import by cairn 0.1.0 left it.
-	far.in(far.store()).sh(`sed -i 's/"base":{[^}]*}/"base":{"task_id":"","checkpoint":"","number":0,"content":""}/' ledger.jsonl`)
-	log := far.ok("--task", task, "log")
-	w.contains(log, "Restored checkpoint "+first.ID[:9]+", which was not exported")
-	w.lacks(log, "of task")
-}
-
-func TestAnExportNamesWhatLooksLikeSecrets(t *testing.T) {
-	t.Parallel()
-	type exportJSON struct {
-		Secrets []string `json:"secrets"`
-	}
-	w := newWorld(t)
-	w.sh("echo 0 > a; echo left out > .env; ln -s a link.pem; cairn save")
-	clean := w.exits(0, "--json", "task", "export", "-o", "../clean.cairn")
-	w.contains(clean.stdout, `"secrets":[]`)
-	w.is.Equal(clean.stderr, "")
-
-	// The two folders are one tree to git, and the last checkpoint has none of the files.
-	w.sh(`mkdir one; echo k | tee one/a.pem one/b.key one/credentials > one/notes; cp -a one two; cairn save
-		rm -r one two; cairn save; echo k > z.pem; cairn save; cairn restore 2 --rewind --yes`)
-	w.is.Equal(decode[exportJSON](w, "task", "export", "-o", "../task.cairn").Secrets,
-		[]string{"one/a.pem", "one/b.key", "one/credentials", "two/a.pem", "two/b.key", "two/credentials", "z.pem"})
-	for _, output := range []string{"-", "../quiet.cairn"} {
-		w.contains(w.exits(0, "task", "export", "-q", "-o", output).stderr, "warning:", "secrets", `"one/a.pem"`, "and 2 more")
-	}
 }

@@ -1,0 +1,159 @@
+package integration
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/rogpeppe/go-internal/txtar"
+)
+
+var update = flag.Bool("update", false, "rewrite the expected outputs in testdata/script")
+
+// TestScripts runs the files in testdata/script, whose README.md explains how to read and write them.
+func TestScripts(t *testing.T) {
+	t.Parallel()
+	dependOnSources(t)
+	files, err := filepath.Glob("testdata/script/*.txtar")
+	if err != nil || len(files) == 0 {
+		t.Fatalf("no scripts were found (%v)", err)
+	}
+	for _, file := range files {
+		checkEveryTranscriptIsCompared(t, file)
+	}
+	testscript.Run(t, testscript.Params{
+		Files:              files,
+		RequireUniqueNames: true,
+		UpdateScripts:      *update,
+		// An update stops at a failed replay, so that its output does not replace the transcript.
+		ContinueOnError: !*update,
+		Setup: func(env *testscript.Env) error {
+			env.Values[testKey{}] = env.T()
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"replay": replay},
+	})
+}
+
+// testKey is the key under which a script keeps its Go test.
+type testKey struct{}
+
+func checkEveryTranscriptIsCompared(t *testing.T, file string) {
+	t.Helper()
+	archive, err := txtar.ParseFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, f := range archive.Files {
+		if lines := fmt.Sprintf("replay %s\ncmp stdout %[1]s\n", f.Name); !strings.Contains(string(archive.Comment), lines) {
+			t.Errorf("%s never checks its transcript %s; add these lines:\n%s", file, f.Name, lines)
+		}
+	}
+}
+
+// replay is the script command 'replay FILE'. It types the commands of a transcript as a new user in an
+// empty folder, and prints the transcript of what happened. It fails if an exit status differs.
+func replay(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 1 {
+		ts.Fatalf("usage: replay FILE")
+	}
+	commands := parseTranscript(ts.ReadFile(args[0]))
+	if len(commands) == 0 {
+		ts.Fatalf("%s has no command", args[0])
+	}
+	w := newWorld(ts.Value(testKey{}).(testing.TB))
+	normalizer := newNormalizer(w.base, commands)
+	var transcript strings.Builder
+	for i, r := range w.typeInShell(commands) {
+		c := commands[i]
+		if r.code != c.status {
+			ts.Fatalf("%s: %q exited %d, want %d\nstdout: %.4000s\nstderr: %.4000s", args[0], c.text, r.code, c.status, r.stdout, r.stderr)
+		}
+		if c.comment != "" && i > 0 {
+			transcript.WriteString("\n")
+		}
+		transcript.WriteString(c.comment + "$ " + strings.ReplaceAll(c.text, "\n", "\n> ") + "\n")
+		transcript.WriteString(outputLines("", normalizer.apply(r.stdout)) + outputLines("! ", normalizer.apply(r.stderr)))
+		if r.code != 0 {
+			fmt.Fprintf(&transcript, exitLine, r.code)
+		}
+	}
+	_, err := fmt.Fprint(ts.Stdout(), transcript.String())
+	ts.Check(err)
+}
+
+const exitLine = "[exit %d]\n"
+
+// typedCommand is one command of a transcript, with the comment above it and the exit status it must have.
+type typedCommand struct {
+	comment, text string
+	status        int
+}
+
+// parseTranscript returns the commands of a transcript, and passes over their outputs.
+func parseTranscript(transcript string) (commands []typedCommand) {
+	var comment string
+	for line := range strings.Lines(transcript) {
+		last := len(commands) - 1
+		switch {
+		case strings.HasPrefix(line, "# "):
+			comment += line
+		case strings.HasPrefix(line, "$ "):
+			commands = append(commands, typedCommand{comment: comment, text: strings.TrimSuffix(line[2:], "\n")})
+			comment = ""
+		case last >= 0 && strings.HasPrefix(line, "> "):
+			commands[last].text += "\n" + strings.TrimSuffix(line[2:], "\n")
+		case last >= 0:
+			var status int
+			if _, err := fmt.Sscanf(line, exitLine, &status); err == nil {
+				commands[last].status = status
+			}
+		}
+	}
+	return commands
+}
+
+// transcriptSyntax matches a line of stdout that would be mistaken for another part of a transcript.
+var transcriptSyntax = regexp.MustCompile(`^([#$>!] |\[exit |-- )`)
+
+// outputLines lays out what a command printed on one stream.
+func outputLines(prefix, output string) string {
+	var lines strings.Builder
+	for line := range strings.Lines(output) {
+		if prefix == "" && transcriptSyntax.MatchString(line) {
+			line = `\` + line
+		}
+		if !strings.HasSuffix(line, "\n") {
+			line += " [no newline]\n"
+		}
+		lines.WriteString(prefix + line)
+	}
+	return lines.String()
+}
+
+// typeInShell runs the commands in one bash, so that variables and the current folder carry over.
+// A command counts as failed if any part of it fails, such as one side of a pipe or one turn of a loop.
+func (w *world) typeInShell(commands []typedCommand) []result {
+	w.t.Helper()
+	outputs := w.in(w.base + "/outputs")
+	script := "umask 022; set -o pipefail -o errtrace; trap 'failed=$?' ERR\n"
+	for i, c := range commands {
+		script += fmt.Sprintf("failed=0; { %s\n} >'%[2]s.stdout' 2>'%[2]s.stderr'; echo $(($? ? $? : failed)) >'%[2]s.status'\n",
+			c.text, outputs.path(fmt.Sprint(i)))
+	}
+	w.is.NoErr(os.WriteFile(outputs.path("script"), []byte(script), 0o644))
+	w.expect(0, w.withGitIdentity().with("ROOT="+w.base).program("bash", outputs.path("script")))
+	results := make([]result, len(commands))
+	for i := range results {
+		name := fmt.Sprint(i)
+		results[i] = result{stdout: outputs.read(name + ".stdout"), stderr: outputs.read(name + ".stderr")}
+		_, err := fmt.Sscan(outputs.read(name+".status"), &results[i].code)
+		w.is.NoErr(err)
+	}
+	return results
+}
