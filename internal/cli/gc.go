@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"strings"
+
 	"cairn/internal/english"
 	"cairn/internal/render"
 	"cairn/internal/upkeep"
@@ -36,8 +38,8 @@ func (c *gcCmd) Run(a *app) error {
 			return err
 		}
 		request.Confirmed = &preview
-		if n := len(preview.Dropped) + preview.Rewound; n > 0 {
-			if err := a.confirm("gc would delete "+english.Count(n, "entry")+" for good", "Delete for good?",
+		if doomed := describeDoomed(preview); doomed != "" {
+			if err := a.confirm("gc would delete "+doomed+" for good", "Delete for good?",
 				func(p render.Printer) { p.Collected(preview, a.listLimit()) }); err != nil {
 				return err
 			}
@@ -48,4 +50,16 @@ func (c *gcCmd) Run(a *app) error {
 		return err
 	}
 	return report(a, collected, "", func(p render.Printer, c upkeep.Collected) { p.Collected(c, a.listLimit()) })
+}
+
+// describeDoomed counts what a gc would delete by its rules. It returns "" if that is nothing.
+func describeDoomed(preview upkeep.Collected) string {
+	var parts []string
+	if len(preview.Dropped) > 0 {
+		parts = append(parts, english.Count(len(preview.Dropped), "checkpoint"))
+	}
+	if preview.Rewound > 0 {
+		parts = append(parts, english.Count(preview.Rewound, "rewound entry"))
+	}
+	return strings.Join(parts, " and ")
 }

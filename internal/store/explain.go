@@ -79,7 +79,7 @@ func (s *Store) explainLimit(e *shadow.LimitError) error {
 		if u.Path == "" {
 			name = "the top folder itself"
 		}
-		fmt.Fprintf(&largest, "\n  %s: at least %s files, %s", name, humanize.Comma(u.Files), humanize.IBytes(uint64(u.Bytes)))
+		fmt.Fprintf(&largest, "\n  %s: at least %s, %s", name, english.Count(int(u.Files), "file"), humanize.IBytes(uint64(u.Bytes)))
 	}
 	return fault.Refused.Errorf("%s holds more than %s, so nothing was saved. The largest folders:%s\n"+
 		"List what need not be saved in .cairnignore, or lift the limit with 'cairn config set %s 0'", s.ws.Root, limit, &largest, key)
