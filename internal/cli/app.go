@@ -20,7 +20,7 @@ import (
 // Streams are the standard streams.
 type Streams struct{ In, Out, Err *os.File }
 
-// app is what every command is given.
+// app is what kong passes to every command: the global flags, the streams, and the store once it is open.
 type app struct {
 	globals
 	Streams
@@ -48,7 +48,7 @@ func (a *app) options() store.Options {
 	}
 }
 
-// open returns the workspace. Commands call it when they need one, so help never does.
+// open returns the workspace's store. Only commands that need it call this, so help works in any folder.
 func (a *app) open() (*store.Store, error) { return a.openWith(store.Open, a.options()) }
 
 func (a *app) openWith(open func(context.Context, store.Options) (*store.Store, error), o store.Options) (*store.Store, error) {
@@ -101,7 +101,7 @@ func writeJSON[T any](w io.Writer, result T) error {
 	return encoder.Encode(result)
 }
 
-// show prints what was asked for, as JSON or through text.
+// show prints the answer to a question: as JSON with --json, and otherwise with the text function.
 func show[T any](a *app, result T, text func(render.Printer, T)) error {
 	if a.JSON {
 		return writeJSON(a.out, result)
@@ -110,7 +110,7 @@ func show[T any](a *app, result T, text func(render.Printer, T)) error {
 	return nil
 }
 
-// report is show for the outcome of an action. With --quiet only the id is printed, if there is one.
+// report prints the outcome of an action, as show does. With --quiet it prints only the id, if there is one.
 func report[T any](a *app, result T, id string, text func(render.Printer, T)) error {
 	if !a.Quiet || a.JSON {
 		return show(a, result, text)

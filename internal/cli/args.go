@@ -24,7 +24,7 @@ var (
 // decodeString takes an argument byte for byte. kong's own decoder goes through
 // JSON, which spoils a path that is not UTF-8.
 func decodeString(ctx *kong.DecodeContext, target reflect.Value) error {
-	// Text such as "- first item" is no flag.
+	// Text such as "- first item" begins with a dash, but is not a flag.
 	if next := ctx.Scan.Peek(); !next.IsEOL() && strings.ContainsAny(next.String(), " \n") && !strings.HasPrefix(next.String(), "--") {
 		target.SetString(ctx.Scan.Pop().String())
 		return nil
@@ -55,7 +55,7 @@ func (a *app) paths(s *store.Store, typed []string) ([]string, error) {
 		}
 		candidates := []string{filepath.Join(base, path), filepath.Join(a.dir(), path)}
 		if filepath.IsAbs(path) {
-			// Its last element is not followed: it may be a link that is itself meant.
+			// If the path ends in a symlink, the link itself is meant, so it is not followed.
 			parent, _ := workspace.Resolve(filepath.Dir(filepath.Clean(path)))
 			whole, _ := workspace.Resolve(path)
 			candidates = []string{path, filepath.Join(parent, filepath.Base(path)), whole}
@@ -75,7 +75,7 @@ func (a *app) paths(s *store.Store, typed []string) ([]string, error) {
 	return paths, nil
 }
 
-// orPath adds advice to the failure to find a checkpoint, if the word for it is a path.
+// orPath adds advice to a "no such checkpoint" error if the name that was given is really a path.
 func orPath(err error, word, advice string) error {
 	if _, missing := os.Lstat(word); fault.CodeOf(err) == fault.NotFound && missing == nil {
 		return fault.NotFound.Errorf("%w. For a path, %s", err, advice)
@@ -117,7 +117,7 @@ func (a *app) readText(from *os.File) (string, error) {
 		if r.err != nil {
 			return "", fmt.Errorf("cannot read the text: %w", r.err)
 		}
-		// The last line's end is the shell's or the editor's, not the writer's.
+		// A shell or an editor adds the final newline, so it is not part of the text.
 		text := strings.TrimPrefix(string(r.data), "\ufeff")
 		if cut, ok := strings.CutSuffix(text, "\n"); ok {
 			text = strings.TrimSuffix(cut, "\r")

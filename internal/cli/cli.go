@@ -30,7 +30,7 @@ type globals struct {
 	Version     versionFlag `help:"Print the version."`
 }
 
-// colorFlag may stand without its value, as in git.
+// colorFlag is --color. As in git, it may be given without a value, and then means "always".
 type colorFlag string
 
 func colorChoices() []string { return []string{"auto", "always", "never"} }

@@ -11,7 +11,7 @@ import (
 	"cairn/internal/render"
 )
 
-// shell is one that cairn completes for.
+// shell names a shell that cairn has a completion script for.
 type shell string
 
 const (

@@ -24,7 +24,7 @@ const (
 	offerFolders offerKind = "folders"
 )
 
-// offer is what may stand at the cursor.
+// offer is the set of completions for the word at the cursor.
 type offer struct {
 	kind    offerKind
 	choices []task.Choice
@@ -64,7 +64,7 @@ func (o offer) all(typed string) []task.Choice {
 	return slices.DeleteFunc(choices, func(c task.Choice) bool { return hasControl(c.Word) })
 }
 
-// position is where the finished words of a line lead in the model.
+// position is the command and the flags that the finished words of a line have selected.
 type position struct {
 	node      *kong.Node
 	arguments []string
@@ -111,7 +111,7 @@ func (p *position) advance(word string) {
 			p.node = p.node.Children[i]
 		} else {
 			p.arguments = append(p.arguments, word)
-			p.afterDashes = p.node.Path() == "run" // the rest is the command's
+			p.afterDashes = p.node.Path() == "run" // The remaining words belong to the command that cairn runs.
 		}
 	}
 }
@@ -210,7 +210,7 @@ func (a *app) offerValue(p *position, v *kong.Value) offer {
 	return o
 }
 
-// usualValues are those of the flags and settings that the model knows no enum for.
+// usualValues suggests values for the flags and settings that have no fixed list of choices.
 func usualValues(name string) []string {
 	return map[string][]string{
 		"color":   colorChoices(),
@@ -225,7 +225,8 @@ func usualValues(name string) []string {
 func (a *app) storedChoices(p *position, predictor string) ([]task.Choice, error) {
 	o := a.options()
 	o.Dir, o.Task = cmp.Or(p.dir(), "."), cmp.Or(p.values["task"], os.Getenv("CAIRN_TASK"))
-	if o.Workspace = expandPath(p.values["workspace"]); o.Workspace != "" && !filepath.IsAbs(o.Workspace) {
+	o.Workspace = expandPath(p.values["workspace"])
+	if o.Workspace != "" && !filepath.IsAbs(o.Workspace) {
 		o.Workspace = filepath.Join(o.Dir, o.Workspace)
 	}
 	s, err := store.Inspect(a.ctx, o)

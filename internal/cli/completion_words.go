@@ -15,7 +15,7 @@ type typedLine struct {
 	escaped bool
 }
 
-// splitTyped expands and runs nothing.
+// splitTyped splits a line into words as a shell would, but it expands nothing and runs nothing.
 func splitTyped(text string, sh shell) (line typedLine) {
 	var word []byte
 	begun := false
@@ -63,7 +63,7 @@ func quoteForBash(text string, quote byte) string {
 		}
 	}
 	if quote != 0 && len(quoted) > 0 && quoted[len(quoted)-1] == quote {
-		quoted = append(quoted, quote) // bash would take the quotation for closed
+		quoted = append(quoted, quote) // Otherwise bash would think that the quotation has ended.
 	}
 	return string(quoted)
 }

@@ -12,7 +12,7 @@ import (
 	"cairn/internal/render"
 )
 
-// declined is the answer "no" to a confirmation: a refusal, but nobody's error.
+// declined means that the user answered "no". The command exits as refused, but reports no error.
 type declined struct{}
 
 func (declined) Error() string { return "not confirmed; nothing was changed" }

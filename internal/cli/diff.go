@@ -104,7 +104,7 @@ func printPatch(a *app, d *checkpoint.Diff) error {
 		if beyond.Len() > 0 {
 			a.notify.info("a patch cannot carry empty folders or permission bits; --stat lists the " + english.Count(beyond.Len(), "such change"))
 		}
-		// If the reader has gone, git's death by SIGPIPE is not the news.
+		// If whoever reads the output has closed it, report that, and not git's resulting death by SIGPIPE.
 		err := d.Patch(a.ctx, a.out, shadow.PatchOptions{Binary: true})
 		return errors.Join(a.out.Flush(), err)
 	}

@@ -47,7 +47,7 @@ func (*episodeCompactCmd) Examples() []string { return []string{"cairn episode c
 func (*episodeCompactCmd) Run(a *app) error {
 	e, err := a.changeEpisode("Compacted", knowledge.CompactEpisode)
 	if err == nil && e.DeriveError != "" {
-		return errFailed // deriving is all that a compaction is for
+		return errFailed // A compaction does nothing but derive, so it has failed too.
 	}
 	return err
 }

@@ -27,14 +27,14 @@ func (a *app) finish(line commandLine, err error) int {
 		return int(status)
 	}
 	if errors.Is(err, syscall.EPIPE) {
-		return 128 + int(syscall.SIGPIPE) // the reader has seen enough
+		return 128 + int(syscall.SIGPIPE) // The reader closed the pipe, as head does.
 	}
 	stop, interrupted := errors.AsType[Interrupted](context.Cause(a.ctx))
 	if interrupted && errors.Is(err, context.Canceled) {
 		err = stop
 	}
 	switch {
-	case a.JSON && !line.is("run") && !line.is("hook", "run"): // their stdout is not cairn's
+	case a.JSON && !line.is("run") && !line.is("hook", "run"): // The stdout of these two belongs to the command or the agent.
 		_ = writeJSON(a.Out, fault.ResultOf(err))
 	case errors.Is(err, declined{}):
 		a.notify.info(err.Error())
@@ -52,7 +52,7 @@ func (a *app) finish(line commandLine, err error) int {
 	return map[fault.Code]int{fault.Usage: 2, fault.NotFound: 3, fault.Refused: 4, fault.Locked: 5, fault.Failed: 6}[fault.CodeOf(err)]
 }
 
-// exit ends the program with this status. Whatever there was to say has been said.
+// exit is an error that only sets the exit status. Nothing is printed for it.
 type exit int
 
 func (e exit) Error() string { return fmt.Sprint("exit status ", int(e)) }

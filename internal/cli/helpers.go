@@ -26,7 +26,7 @@ func runHelper(ctx context.Context, args []string, streams Streams) (status int,
 		return 0, false
 	}
 	if err != nil {
-		return 1, true // nobody is listening; the next command does the work, and reports
+		return 1, true // Nobody reads this process's output. The next command retries, and reports any error.
 	}
 	return 0, true
 }

@@ -94,7 +94,7 @@ func (n *notifier) Progress(step string, done, total int) {
 		n.due.CompareAndSwap(0, now+int64(300*time.Millisecond))
 		return
 	}
-	// A counted step waits until it is due. An uncounted one may come one interval early.
+	// Progress with a count is shown only once it is due. Progress without one may be shown one interval early.
 	const interval = int64(100 * time.Millisecond)
 	if now < due && done > 0 {
 		return

@@ -45,7 +45,7 @@ func (a *app) paged(write func(render.Printer) error) error {
 	err = write(printer)
 	quit := errors.Is(buffered.Flush(), syscall.EPIPE)
 	_ = pipe.Close()
-	_ = cmd.Wait() // how the reader left it is no failure of cairn's
+	_ = cmd.Wait() // The way that the user quits the pager does not make the command fail.
 	if quit {
 		return nil
 	}

@@ -44,7 +44,7 @@ func (c *runCmd) Run(a *app) error {
 	if request.Command[0] == "--" {
 		request.Command = request.Command[1:]
 	}
-	// Better to find out now than after the command. Nothing is written yet, since the file may be in the workspace.
+	// Check now that the report can be written, before the command runs. Do not create it yet, since it may be in the workspace.
 	if err := checkWritable(c.Report); err != nil {
 		return fault.Usage.Errorf("cannot write the report (%w); give --report another file", err)
 	}

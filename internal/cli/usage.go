@@ -31,7 +31,7 @@ func usageError(failure *kong.ParseError) error {
 	return fault.Usage.Errorf("%s '%s --help' %s", text, node.FullPath(), next)
 }
 
-// reword goes by the text, since kong's errors have no types. What it does not know, it leaves.
+// reword recognises kong's errors by their text, since they have no types. It leaves an unknown one as it is.
 func reword(text string, node *kong.Node) string {
 	name := node.Path()
 	cause, _, _ := strings.Cut(text, ", did you mean ")

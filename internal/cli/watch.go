@@ -30,7 +30,7 @@ func (*watchCmd) Examples() []string {
 
 func (c *watchCmd) Run(a *app) error {
 	o := a.options()
-	o.InPlace = true // a rename would be an event, and would surprise whoever is at work
+	o.InPlace = true // Renaming a nested .git would wake the watcher, and could disturb someone who is using git.
 	s, err := a.openWith(store.Open, o)
 	if err != nil {
 		return err
