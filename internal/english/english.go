@@ -9,16 +9,16 @@ import (
 	plural "github.com/dustin/go-humanize/english"
 )
 
-// Count returns a number with its noun.
+// Count returns a number with its noun, as in "1 file" or "1,200 files".
 func Count(n int, noun string) string {
 	return humanize.Comma(int64(n)) + " " + plural.PluralWord(n, noun, "")
 }
 
 // QuoteAll lists texts for a message, each in quotes.
-func QuoteAll(paths []string) string {
-	quoted := make([]string, len(paths))
-	for i, path := range paths {
-		quoted[i] = fmt.Sprintf("%q", path)
+func QuoteAll(texts []string) string {
+	quoted := make([]string, len(texts))
+	for i, text := range texts {
+		quoted[i] = fmt.Sprintf("%q", text)
 	}
 	return strings.Join(quoted, ", ")
 }

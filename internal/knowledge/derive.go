@@ -3,7 +3,6 @@ package knowledge
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -20,7 +19,7 @@ import (
 type DeriveRequest struct {
 	// Episode defaults to the open one, else the latest.
 	Episode ledger.EpisodeID
-	// Ledger, if set, is another ledger to read the episode from.
+	// Ledger, if set, is the path of a ledger to read in place of the workspace's own.
 	Ledger string
 	DryRun bool
 }
@@ -83,17 +82,20 @@ func deriveOwn(t *store.Tx, id ledger.EpisodeID) (Derived, error) {
 	return writeRecords(t, e)
 }
 
-// ownEvidence reads an episode of the workspace: for "" the open one, or else the latest. It reads
-// only the episode's own lines, and those of its tasks that were ever rewound.
+// ownEvidence reads an episode of the workspace. An id of "" means the open episode, or else the latest.
+//
+// It does not read the whole ledger. Besides the episode's own lines, it needs only the title
+// of each task, and all lines of a task that was ever rewound, to tell which entries still count.
 func ownEvidence(t *store.Reader, id ledger.EpisodeID) (evidence, error) {
-	if id = cmp.Or(id, t.Ledger.Episode, t.Ledger.LastEpisode); id == "" {
+	id = cmp.Or(id, t.Ledger.Episode, t.Ledger.LastEpisode)
+	if id == "" {
 		return evidence{}, fault.NotFound.Errorf("there is no episode to derive from yet; 'cairn decision add' records something worth keeping")
 	}
-	info := t.Ledger.EpisodeByID(id)
-	if info == nil {
+	episode := t.Ledger.EpisodeByID(id)
+	if episode == nil {
 		return evidence{}, ErrNoEpisode(id)
 	}
-	own, err := t.Ledger.Search(info.Spans, string(id))
+	own, err := t.Ledger.Search(episode.Spans, string(id))
 	if err != nil {
 		return evidence{}, err
 	}
@@ -115,7 +117,8 @@ func ownEvidence(t *store.Reader, id ledger.EpisodeID) (evidence, error) {
 				return evidence{}, err
 			}
 			lines = append(lines, tl.Lines...)
-		} else if start := task.Spans[0][0]; start < info.Spans[0][0] || line.Start != start {
+		} else if start := task.Spans[0][0]; start < episode.Spans[0][0] || line.Start != start {
+			// The task began outside the episode, so a line is made up to carry its title.
 			title := &ledger.TaskStarted{OfTask: ledger.OfTask{Task: task.ID}, Title: task.Title}
 			lines = append(lines, ledger.Line{Start: start, Event: ledger.Event{Body: title}})
 		}
@@ -141,7 +144,7 @@ func writeRecords(t *store.Tx, e evidence) (Derived, error) {
 	})
 }
 
-// makeRecords has package derive work the records out, and write them unless this is a dry run.
+// makeRecords passes the evidence to package derive, which writes the records unless this is a dry run.
 func makeRecords(t *store.Reader, e evidence, dryRun bool) (Derived, error) {
 	id, events := e.episode, e.events
 	outcomes, err := derive.Open(t.Workspace.Root).Derive(derive.Request{Episode: id, Events: events, Commits: commitsOf(t, id, events), DryRun: dryRun})
@@ -190,7 +193,7 @@ func commitsOf(t *store.Reader, id ledger.EpisodeID, events []ledger.Event) []de
 	}
 	touches, err := gitexec.Project{Git: git, Dir: t.Workspace.Root}.Touches(t.Ctx, strings.TrimPrefix(from, ledger.NoHead), to, ".ai/repo/rules/", ".ai/repo/adrs/")
 	if err != nil {
-		t.Warn(fmt.Sprintf("the commits of episode %s are not in this repository, or only in part, so its records name none", id))
+		t.Warnf("the commits of episode %s are not in this repository, or only in part, so its records name none", id)
 		return nil
 	}
 	commits := make([]derive.Commit, len(touches))

@@ -25,27 +25,27 @@ type Episode struct {
 	// Derived is set if the operation derived knowledge, and DeriveError if that failed.
 	Derived     *Derived `json:"derived,omitempty"`
 	DeriveError string   `json:"derive_error,omitempty"`
-	// Previous is the episode that a start closed.
+	// Previous is the episode that was closed so that this one could start.
 	Previous *Episode `json:"previous,omitempty"`
 	// Others are further open episodes: those of agents' conversations.
 	Others []ledger.EpisodeID `json:"others,omitempty"`
 }
 
 func describeEpisode(t *store.Reader, id ledger.EpisodeID) Episode {
-	info := t.Ledger.EpisodeByID(id)
-	if info == nil {
+	episode := t.Ledger.EpisodeByID(id)
+	if episode == nil {
 		return Episode{}
 	}
-	return Episode{Episode: id, Open: info.Open(), Started: info.Started, Closed: info.Closed, Events: info.Events, Agent: info.Conversation.Agent}
+	return Episode{Episode: id, Open: episode.Open(), Started: episode.Started, Closed: episode.Closed, Events: episode.Events, Agent: episode.Conversation.Agent}
 }
 
 // EpisodeStatus describes the open episode, else the latest.
 func EpisodeStatus(ctx context.Context, s *store.Store) (e Episode, err error) {
 	err = s.View(ctx, 0, func(t *store.Reader) error {
 		e = describeEpisode(t, cmp.Or(t.Ledger.Episode, t.Ledger.LastEpisode))
-		for _, info := range t.Ledger.Episodes() {
-			if info.Open() && info.ID != e.Episode {
-				e.Others = append(e.Others, info.ID)
+		for _, episode := range t.Ledger.Episodes() {
+			if episode.Open() && episode.ID != e.Episode {
+				e.Others = append(e.Others, episode.ID)
 			}
 		}
 		slices.Sort(e.Others)
@@ -84,6 +84,7 @@ func CloseEpisode(ctx context.Context, s *store.Store) (Episode, error) {
 	return inOpenEpisode(ctx, s, Close)
 }
 
+// inOpenEpisode calls do under the lock with the open episode, and fails if none is open.
 func inOpenEpisode(ctx context.Context, s *store.Store, do func(*store.Tx, ledger.EpisodeID) (Episode, error)) (e Episode, err error) {
 	none := fault.NotFound.Errorf("no episode is open; 'cairn episode start' opens one, and 'cairn knowledge derive' derives the latest again")
 	if !s.Workspace().Known() {
@@ -109,7 +110,8 @@ func Close(t *store.Tx, id ledger.EpisodeID) (Episode, error) {
 	return deriveThen(t, id, &ledger.EpisodeClosed{})
 }
 
-// deriveThen derives an episode and records the last event, whether the derivation worked or not.
+// deriveThen derives an episode's records and then appends last, even if the derivation failed.
+// Such a failure is no error: it becomes a warning, a ledger line and [Episode.DeriveError].
 func deriveThen(t *store.Tx, id ledger.EpisodeID, last ledger.Body) (Episode, error) {
 	derived, failure := deriveOwn(t, id)
 	lines := []ledger.Body{last}

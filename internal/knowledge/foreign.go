@@ -11,7 +11,8 @@ import (
 	"cairn/ledger"
 )
 
-// readForeign reads another ledger, and picks its episode as cairn picks its own.
+// readForeign reads a ledger that is not the workspace's own. It returns all events, and the
+// episode to derive: want if that is set, and otherwise the one that [defaultEpisode] picks.
 func readForeign(path string, want ledger.EpisodeID) (ledger.EpisodeID, []ledger.Event, error) {
 	f, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -44,12 +45,12 @@ func readForeign(path string, want ledger.EpisodeID) (ledger.EpisodeID, []ledger
 	case want != "" && !slices.Contains(order, want):
 		return "", nil, fault.NotFound.Errorf("the ledger %s has no episode %q; its latest is %q", path, want, order[len(order)-1])
 	}
-	return cmp.Or(want, stillOpen(events, open, order[len(order)-1])), events, nil
+	return cmp.Or(want, defaultEpisode(events, open, order[len(order)-1])), events, nil
 }
 
-// stillOpen returns the latest episode or, if that is closed, an open one that went on beside it.
-// One that was never closed and fell silent before the latest began was abandoned.
-func stillOpen(events []ledger.Event, open map[ledger.EpisodeID]bool, latest ledger.EpisodeID) ledger.EpisodeID {
+// defaultEpisode returns the latest episode if that is open. Otherwise it prefers an open episode that has
+// had an event since the latest began. An open episode without such an event counts as abandoned.
+func defaultEpisode(events []ledger.Event, open map[ledger.EpisodeID]bool, latest ledger.EpisodeID) ledger.EpisodeID {
 	began := slices.IndexFunc(events, func(e ledger.Event) bool { return e.Episode == latest })
 	for _, e := range slices.Backward(events[began:]) {
 		if !open[latest] && open[e.Episode] {

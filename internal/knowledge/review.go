@@ -46,35 +46,39 @@ func Check(s *store.Store) (Checked, error) {
 	return Checked{OK: len(problems) == 0, Records: records, Problems: append([]derive.Problem{}, problems...)}, knowledgeError(err)
 }
 
-// Promote verifies a candidate. class may be "".
+// Promote accepts a candidate as verified knowledge. class may be "".
 func Promote(ctx context.Context, s *store.Store, id string, class derive.Class, evidence string) (derive.Reviewed, error) {
 	if err := usertext.Check("evidence", evidence, usertext.Max); err != nil {
 		return derive.Reviewed{}, err
 	}
-	return review(ctx, s, func(store derive.Store) (derive.Reviewed, ledger.Body, error) {
-		r, err := store.Promote(id, class, evidence)
+	return review(ctx, s, func(records derive.Store) (derive.Reviewed, ledger.Body, error) {
+		r, err := records.Promote(id, class, evidence)
 		return r, &ledger.KnowledgePromoted{ID: r.ID, Path: r.Path}, err
 	})
 }
 
-// Reject supersedes a candidate. by may be "".
+// Reject marks a candidate as superseded. by is the id of the record that replaces it, or "".
 func Reject(ctx context.Context, s *store.Store, id, reason, by string) (derive.Reviewed, error) {
 	if err := usertext.Check("reason", reason, usertext.Max); err != nil {
 		return derive.Reviewed{}, err
 	}
-	return review(ctx, s, func(store derive.Store) (derive.Reviewed, ledger.Body, error) {
-		r, err := store.Reject(id, reason, by)
+	return review(ctx, s, func(records derive.Store) (derive.Reviewed, ledger.Body, error) {
+		r, err := records.Reject(id, reason, by)
 		return r, &ledger.KnowledgeRejected{ID: r.ID, Reason: reason, SupersededBy: r.SupersededBy}, err
 	})
 }
 
+// review promotes or rejects under the lock, and appends the line that act returns.
 func review(ctx context.Context, s *store.Store, act func(derive.Store) (derive.Reviewed, ledger.Body, error)) (r derive.Reviewed, err error) {
 	err = s.Update(ctx, store.Create, func(t *store.Tx) error {
 		var line ledger.Body
-		if r, line, err = act(derive.Open(s.Workspace().Root)); err != nil {
+		r, line, err = act(derive.Open(s.Workspace().Root))
+		if err != nil {
 			return knowledgeError(err)
 		}
-		if r.Already && t.Ledger.Size() > 0 { // a crash may have come between the file and its line
+		// A repeated review appends its line only if that is missing, as it is
+		// after a crash between the change to the record and the line.
+		if r.Already && t.Ledger.Size() > 0 {
 			lines, err := t.Ledger.Search(t.Ledger.From(0), `"id":"`+r.ID+`"`)
 			if err != nil || slices.ContainsFunc(lines, func(l ledger.Line) bool { return l.Body.Event() == line.Event() }) {
 				return err

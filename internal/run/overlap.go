@@ -20,17 +20,20 @@ import (
 	"cairn/ledger"
 )
 
-// runsVariable lists, for a command, the runs that it is inside of.
+// runsVariable is the environment variable that gives a command the ids of the runs
+// that it is inside of, outermost first. By it a nested 'cairn run' knows its parents.
 const runsVariable = "CAIRN_RUNS"
 
-// runNote is a line in a run's file. The first is about the run itself, and the
-// others about the runs that overlap it.
+// runNote is a line of the file "notes" in a run's folder. The first line is about
+// the run itself, and the others are about the runs that overlap it.
 type runNote struct {
-	ID      string
+	ID string
+	// Inside has the ids of the runs whose commands started this one.
 	Inside  []string
 	Command string
 	Task    ledger.TaskID
-	Before  ledger.CheckpointID
+	// Before is the checkpoint that the run would roll back to.
+	Before ledger.CheckpointID
 	// Earlier is set if the run began before the one whose file this is.
 	Earlier bool
 	// Harmless is set once the run has ended without leaving a change.
@@ -95,7 +98,7 @@ func sweepRuns(t *store.Tx) []runNote {
 
 func enclosingIDs() []string { return strings.Fields(os.Getenv(runsVariable)) }
 
-// enclosingRun returns the run of this workspace that the process is inside of, or zero.
+// enclosingRun returns the innermost run of this workspace that the process is inside of, or the zero note.
 func enclosingRun(t *store.Tx) runNote {
 	for _, id := range slices.Backward(enclosingIDs()) {
 		if notes := notesIn(t.Workspace.Path("runs", filepath.Base(id))); len(notes) > 0 {
@@ -105,7 +108,7 @@ func enclosingRun(t *store.Tx) runNote {
 	return runNote{}
 }
 
-// announceRun makes a run and those in progress known to each other.
+// announceRun makes a folder for a new run, and exchanges notes with each run in progress.
 func announceRun(t *store.Tx, command string, task ledger.TaskID, before ledger.CheckpointID) (*liveRun, error) {
 	others := sweepRuns(t)
 	note := runNote{ID: rand.Text()[:12], Inside: enclosingIDs(), Command: usertext.Headline(command, 100), Task: task, Before: before}
@@ -124,7 +127,7 @@ func announceRun(t *store.Tx, command string, task ledger.TaskID, before ledger.
 	return run, err
 }
 
-// environment returns what the command's environment gains. r may be nil.
+// environment returns the variables to add to the command's environment. r may be nil.
 func (r *liveRun) environment() []string {
 	if r == nil {
 		return nil
@@ -132,8 +135,8 @@ func (r *liveRun) environment() []string {
 	return []string{runsVariable + "=" + strings.Join(append(r.Inside, r.ID), " ")}
 }
 
-// refuseOverlap fails if a rollback could take away another run's work. Which
-// process changed a file cannot be known, so any overlap that may have counts.
+// refuseOverlap fails if a rollback could take away another run's work. cairn cannot know which
+// process changed a file, so it refuses whenever an overlapping run may have changed one.
 func (r *liveRun) refuseOverlap(before ledger.CheckpointID) error {
 	notes := notesIn(r.dir)
 	if len(notes) == 0 {
@@ -142,7 +145,8 @@ func (r *liveRun) refuseOverlap(before ledger.CheckpointID) error {
 	var commands []string
 	for _, n := range notes[1:] {
 		harmless := slices.ContainsFunc(notes, func(m runNote) bool { return m.ID == n.ID && m.Harmless })
-		// A run that ended as it began may still have cleared away what our first checkpoint caught of its work.
+		// An earlier run that left no change may have had files in progress when this run's first
+		// checkpoint was taken. A rollback to that checkpoint would bring those files back.
 		if !harmless || n.Earlier && n.Before != before {
 			commands = append(commands, n.Command)
 		}
@@ -165,7 +169,7 @@ func (r *liveRun) finish(changed bool) {
 	r.close()
 }
 
-// close may be called again. r may be nil.
+// close removes the run's folder. It may be called more than once, and r may be nil.
 func (r *liveRun) close() {
 	if r != nil {
 		_ = r.alive.Unlock()

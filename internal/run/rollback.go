@@ -17,11 +17,13 @@ import (
 	"cairn/shadow"
 )
 
-// baseline is what a rollback needs in order to tell what the command changed outside checkpoints.
+// baseline describes, before the command, the paths that checkpoints do not hold.
+// A rollback cannot restore those, so it compares them with this and reports what changed.
 type baseline struct {
 	// began is a moment before the command started.
 	began time.Time
-	gaps  []shadow.Gap
+	// gaps are the paths that were there but were not saved.
+	gaps []shadow.Gap
 	// heads has the HEAD of each git repository, by the path of its .git.
 	heads map[string]head
 }
@@ -74,14 +76,16 @@ func notRolledBack(t *store.Tx, before baseline, now *shadow.State, restored *re
 	reasons := map[string]string{}
 	gaps, existed := now.Gaps(), map[string]bool{}
 	for _, gap := range before.gaps {
-		if existed[gap.Path] = true; gap.Kind != shadow.GapWorktree && !store.Exists(t.OnDisk(gap.Path)) {
+		existed[gap.Path] = true
+		if gap.Kind != shadow.GapWorktree && !store.Exists(t.OnDisk(gap.Path)) {
 			reasons[gap.Path] = "deleted, and " + whyUnsaved(gap)
 		}
 	}
 	for _, gap := range gaps {
 		switch {
 		case existed[gap.Path] && (isGit(gap) || gap.Kind == shadow.GapWorktree):
-			// Others are at work in a worktree, and even 'git status' writes to a .git.
+			// A change here says nothing about the command: other people or agents
+			// work in a worktree, and even 'git status' writes to a .git.
 		case !scan.ChangedSince(t.OnDisk(gap.Path), before.began, 0):
 		case existed[gap.Path]:
 			reasons[gap.Path] = "changed, and " + whyUnsaved(gap)
@@ -108,6 +112,7 @@ func notRolledBack(t *store.Tx, before baseline, now *shadow.State, restored *re
 	return list
 }
 
+// whyUnsaved says why no checkpoint holds a path.
 func whyUnsaved(gap shadow.Gap) string {
 	switch gap.Kind {
 	case shadow.GapBuiltin:

@@ -58,11 +58,12 @@ type Result struct {
 	Rollback *restore.Result `json:"rollback,omitempty"`
 
 	Ended process.Ended `json:"-"`
-	// News is what is left out for the first time. The caller tells people.
+	// News lists the paths that are left out for the first time. The caller shows them.
 	News checkpoint.Unprotected `json:"-"`
 }
 
-// Run runs a command without holding the lock. An error is cairn's own, never the command's.
+// Run takes a checkpoint, runs a command without holding the lock, and then takes another or rolls back.
+// An error is always cairn's own: a command that fails is reported in [Result.Exit].
 func Run(ctx context.Context, s *store.Store, r Request) (Result, error) {
 	ran := Result{Exit: StatusCairnFailed, Skipped: []checkpoint.Skipped{}, NotRolledBack: []checkpoint.Skipped{}}
 	if err := r.validate(); err != nil {
@@ -77,7 +78,8 @@ func Run(ctx context.Context, s *store.Store, r Request) (Result, error) {
 	if saves || s.Workspace().Known() {
 		err := s.Update(ctx, needsOf(saves), func(t *store.Tx) (err error) {
 			if saves {
-				if ran.Task, err = beforeRun(t, line, r.Rollback, &before); err != nil {
+				ran.Task, err = beforeRun(t, line, r.Rollback, &before)
+				if err != nil {
 					return err
 				}
 			}
@@ -85,7 +87,8 @@ func Run(ctx context.Context, s *store.Store, r Request) (Result, error) {
 			return err
 		})
 		defer live.close()
-		if err = cmp.Or(err, context.Cause(ctx)); err != nil && saves {
+		// A run that saves nothing only announces itself, and a failure to do so does not stop the command.
+		if err := cmp.Or(err, context.Cause(ctx)); err != nil && saves {
 			return ran, fmt.Errorf("the command was not run, because the checkpoint before it failed: %w", err)
 		}
 	}
@@ -119,37 +122,41 @@ type runStart struct {
 	baseline
 }
 
-// beforeRun fills in start, and returns the task of the run.
+// beforeRun takes the checkpoint before the command, fills in start, and returns the task of the run.
+// A run inside another run joins that one's task, unless --task chooses another.
 func beforeRun(t *store.Tx, line string, rollback bool, start *runStart) (ledger.TaskID, error) {
-	info := t.Ledger.Task(enclosingRun(t).Task)
-	if info == nil || info.Deleted || t.Options.Task != "" {
+	task := t.Ledger.Task(enclosingRun(t).Task)
+	if task == nil || task.Deleted || t.Options.Task != "" {
 		var err error
-		if info, err = t.OpenTask(); err != nil {
+		task, err = t.OpenTask()
+		if err != nil {
 			return "", err
 		}
 	}
-	// What this checkpoint missed, a rollback would take for the command's work.
+	// A rollback would mistake any change that this checkpoint misses for the command's work, so it needs a thorough scan.
 	state, err := checkpoint.Scan(t, shadow.ScanOptions{Thorough: rollback})
 	if err != nil {
 		return "", err
 	}
-	start.Saved, err = checkpoint.TakeOrStartTask(t, info, checkpoint.Options{Cause: ledger.CauseRun, State: state, Request: checkpoint.Request{Message: "Before " + usertext.Headline(line, 100)}})
+	start.Saved, err = checkpoint.TakeOrStartTask(t, task, checkpoint.Options{Cause: ledger.CauseRun, State: state, Request: checkpoint.Request{Message: "Before " + usertext.Headline(line, 100)}})
 	if rollback {
 		start.gaps = state.Gaps()
 		start.heads = headsOf(t, start.gaps)
 	}
-	if info == nil {
+	if task == nil {
 		return start.Task, err
 	}
-	return info.ID, err
+	return task.ID, err
 }
 
+// afterRun appends the command's line, and then rolls back or takes the checkpoint after it.
+// If a rollback is refused, it takes that checkpoint instead and returns the refusal. It fills in ran.
 func afterRun(t *store.Tx, r Request, line string, before runStart, live *liveRun, ran *Result) error {
-	info := t.Ledger.Task(ran.Task)
-	if info == nil || info.Deleted {
+	task := t.Ledger.Task(ran.Task)
+	if task == nil || task.Deleted {
 		return fmt.Errorf("task %s was deleted while the command ran, so nothing was saved after it; 'cairn save' saves the workspace", ran.Task)
 	}
-	err := t.Append(&ledger.CommandRan{OfTask: ledger.OfTask{Task: info.ID}, Command: line, Exit: ran.Exit, Seconds: process.Seconds(ran.Ended.Took), Before: before.ID})
+	err := t.Append(&ledger.CommandRan{OfTask: ledger.OfTask{Task: task.ID}, Command: line, Exit: ran.Exit, Seconds: process.Seconds(ran.Ended.Took), Before: before.ID})
 	if err != nil {
 		return err
 	}
@@ -162,17 +169,20 @@ func afterRun(t *store.Tx, r Request, line string, before runStart, live *liveRu
 	changed := tooMuch || !checkpoint.Matches(state, before.Base)
 	var refusal error
 	if rollback && changed {
-		if refusal = rollBack(t, info, before, live, ran); refusal == nil {
+		refusal = rollBack(t, task, before, live, ran)
+		if refusal == nil {
 			live.finish(false)
 			return nil
-		} else if t.Ledger.Interrupted != nil {
+		}
+		if t.Ledger.Interrupted != nil { // The rollback stopped halfway, and that state is not worth a checkpoint.
 			return refusal
 		}
-		state = nil
+		state = nil // The attempt may have outdated the scan, so the checkpoint scans again.
 	}
-	after, err := checkpoint.Take(t, info, checkpoint.Options{Cause: ledger.CauseRun, State: state, Announce: !rollback, Request: checkpoint.Request{Message: cmp.Or(r.Message, "After "+usertext.Headline(line, 100))}})
+	after, err := checkpoint.Take(t, task, checkpoint.Options{Cause: ledger.CauseRun, State: state, Announce: !rollback, Request: checkpoint.Request{Message: cmp.Or(r.Message, "After "+usertext.Headline(line, 100))}})
 	if err == nil {
-		ran.After, ran.Skipped, ran.News, ran.RolledBack = after.ID, after.Skipped, after.News, rollback && !changed
+		ran.After, ran.Skipped, ran.News = after.ID, after.Skipped, after.News
+		ran.RolledBack = rollback && !changed // A command that changed no saved file needs no restore.
 	}
 	if ran.RolledBack {
 		ran.NotRolledBack = notRolledBack(t, before.baseline, state, nil)
@@ -181,11 +191,12 @@ func afterRun(t *store.Tx, r Request, line string, before runStart, live *liveRu
 	return errors.Join(refusal, err)
 }
 
-func rollBack(t *store.Tx, info *timeline.Task, before runStart, live *liveRun, ran *Result) error {
+// rollBack restores the checkpoint before the command, unless another run overlapped this one. It fills in ran.
+func rollBack(t *store.Tx, task *timeline.Task, before runStart, live *liveRun, ran *Result) error {
 	if err := live.refuseOverlap(before.ID); err != nil {
 		return err
 	}
-	restored, err := restore.RollBack(t, info, before.ID)
+	restored, err := restore.RollBack(t, task, before.ID)
 	if err != nil {
 		return err
 	}

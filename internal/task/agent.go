@@ -17,7 +17,7 @@ import (
 )
 
 // HandleAgentEvent adds an agent's event to its conversation's own task and episode,
-// and starts those if need be. The same event twice in a row counts once.
+// and starts those if need be. An event that arrives twice in a row is added only once.
 func HandleAgentEvent(ctx context.Context, s *store.Store, e agent.Event) error {
 	onlyDerives := e.Kind == agent.Compact || e.Kind == agent.End
 	if e.Kind == agent.Ignored || onlyDerives && !s.Workspace().Known() {
@@ -40,7 +40,7 @@ func HandleAgentEvent(ctx context.Context, s *store.Store, e agent.Event) error 
 		if onlyDerives {
 			return deriveFor(t, e)
 		}
-		task, err := conversationTask(t, task, e)
+		task, err := ensureTask(t, task, e)
 		if err != nil {
 			return err
 		}
@@ -55,6 +55,7 @@ func conversationOf(e agent.Event) ledger.Conversation {
 	return ledger.Conversation{Agent: string(e.Agent), Key: e.Key}
 }
 
+// deriveFor derives the knowledge of the conversation's episode, and closes the episode if the conversation has ended.
 func deriveFor(t *store.Tx, e agent.Event) (err error) {
 	if e.Kind == agent.Compact {
 		_, err = knowledge.Compact(t, t.CurrentEpisode())
@@ -64,8 +65,9 @@ func deriveFor(t *store.Tx, e agent.Event) (err error) {
 	return err
 }
 
-// conversationTask returns the conversation's task, which it starts if there is none. task may be nil.
-func conversationTask(t *store.Tx, task *timeline.Task, e agent.Event) (*timeline.Task, error) {
+// ensureTask returns the task that takes the event, and ties the event's transcript to it. task is the
+// conversation's task so far, or nil. A new one is started if it is nil, or finished before this turn.
+func ensureTask(t *store.Tx, task *timeline.Task, e agent.Event) (*timeline.Task, error) {
 	var transcript string
 	if filepath.IsAbs(e.Transcript) { // Nothing says what a relative path would be relative to.
 		transcript, _ = workspace.Resolve(e.Transcript)
@@ -90,9 +92,11 @@ func handlePrompt(t *store.Tx, task *timeline.Task, e agent.Event) error {
 	var lines []ledger.Body
 	save := checkpointFor(e)
 	if message := newMessage(task, e); message != nil {
-		// A rewind must be able to take back just this prompt, so it gets a checkpoint even if no file
-		// has changed. That of the last turn's end will not do: the transcript may have lacked the reply then.
-		lines, save.AllowEmpty = append(lines, message), task.EntriesSinceCheckpoint || task.LastMessage != ""
+		lines = append(lines, message)
+		// A rewind must be able to take back just this prompt, so the prompt gets a checkpoint even if
+		// no file has changed. The checkpoint from the end of the last turn cannot be reused, because
+		// the agent may not yet have written its reply to the transcript when that one was taken.
+		save.AllowEmpty = task.EntriesSinceCheckpoint || task.LastMessage != ""
 	}
 	_, saveErr := checkpoint.Take(t, task, save) // The prompt is worth keeping even if this fails.
 	if t.Ledger.Active != task.ID || t.Ledger.Episode != t.CurrentEpisode() {
@@ -131,6 +135,7 @@ func newMessage(task *timeline.Task, e agent.Event) *ledger.MessageAdded {
 	return message
 }
 
+// checkpointFor describes the checkpoint that an event takes.
 func checkpointFor(e agent.Event) checkpoint.Options {
 	message := map[agent.Kind]string{
 		agent.Start: "Conversation resumed", agent.Prompt: "Before the prompt", agent.BeforeTool: "Before " + e.Tool,
@@ -139,7 +144,7 @@ func checkpointFor(e agent.Event) checkpoint.Options {
 	return checkpoint.Options{Cause: ledger.CauseHook, Request: checkpoint.Request{Message: message}}
 }
 
-// clip cuts a text that is past the limit, because a hook cannot ask for a shorter one.
+// clip shortens a text that is over the limit. A command would refuse it, but a hook cannot ask for a shorter one.
 func clip(text string) string {
 	const mark = "\n[cut here: the text was longer than cairn keeps]"
 	if len(text) > usertext.Max {

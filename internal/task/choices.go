@@ -8,14 +8,14 @@ import (
 	"cairn/internal/store"
 )
 
-// Choice is a word that names something, with a hint at what.
+// Choice is a word that shell completion offers, with a hint at what it names.
 type Choice struct{ Word, Hint string }
 
 // TaskChoices lists the tasks' ids. It changes nothing and never waits.
 func TaskChoices(ctx context.Context, s *store.Store) (choices []Choice, err error) {
 	err = s.View(ctx, 0, func(t *store.Reader) error {
-		for _, info := range slices.Backward(t.Ledger.Tasks()) {
-			choices = append(choices, Choice{string(info.ID), info.Title})
+		for _, task := range slices.Backward(t.Ledger.Tasks()) {
+			choices = append(choices, Choice{string(task.ID), task.Title})
 		}
 		return nil
 	})

@@ -17,7 +17,7 @@ type HistoryRequest struct {
 	Event   string
 	Episode ledger.EpisodeID
 	Since   time.Time
-	// Limit keeps only the last so many.
+	// Limit is the number of lines to keep, counted from the newest.
 	Limit int
 }
 
@@ -29,11 +29,11 @@ func History(ctx context.Context, s *store.Store, r HistoryRequest, each func(le
 		}
 		var task ledger.TaskID
 		if t.Options.Task != "" {
-			info, err := t.ActiveTask()
+			chosen, err := t.ActiveTask()
 			if err != nil {
 				return err
 			}
-			task = info.ID
+			task = chosen.ID
 		}
 		var last []ledger.Line
 		for line, err := range t.Ledger.Lines() {
@@ -59,7 +59,8 @@ func History(ctx context.Context, s *store.Store, r HistoryRequest, each func(le
 	})
 }
 
-// episodeOf counts a derivation to the episode that it is of, whenever it ran.
+// episodeOf returns the episode under which a line is listed. For a derivation
+// that is the episode it was derived from, even if it ran during a later one.
 func episodeOf(line ledger.Line) ledger.EpisodeID {
 	if b, ok := line.Body.(*ledger.KnowledgeDerived); ok {
 		return b.Episode

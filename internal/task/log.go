@@ -18,7 +18,7 @@ type Log struct {
 	Hidden int `json:"hidden"`
 }
 
-// ReadLog returns the shown task's timeline, and with all its rewound entries too.
+// ReadLog returns the shown task's timeline. Rewound entries are only counted, unless all is set.
 func ReadLog(ctx context.Context, s *store.Store, all bool) (log Log, err error) {
 	err = s.View(ctx, 0, func(t *store.Reader) error {
 		tl, err := t.ShownTimeline()
@@ -27,11 +27,14 @@ func ReadLog(ctx context.Context, s *store.Store, all bool) (log Log, err error)
 		}
 		log = Log{Task: tl.Task.ID, Title: tl.Task.Title, Status: describe(t, tl.Task).Status, Entries: []timeline.Entry{}}
 		for i := range tl.Lines {
-			switch e, ok := tl.Entry(i, all); {
-			case ok && (all || !e.Rewound):
-				log.Entries = append(log.Entries, e)
-			case ok:
+			e, shown := tl.Entry(i, all)
+			if !shown {
+				continue
+			}
+			if e.Rewound && !all {
 				log.Hidden++
+			} else {
+				log.Entries = append(log.Entries, e)
 			}
 		}
 		return nil

@@ -11,28 +11,28 @@ import (
 	"cairn/ledger"
 )
 
-// AddQuestion opens a question, outside any task if none is active.
+// AddQuestion opens a question in the active task, or outside any task if none is active.
 func AddQuestion(ctx context.Context, s *store.Store, text string) (Noted, error) {
 	noted := Noted{Kind: timeline.KindQuestion}
 	if err := usertext.Require("question", text, usertext.Max); err != nil {
 		return noted, err
 	}
 	err := s.Update(ctx, store.Create, func(t *store.Tx) error {
-		info, err := taskOrNone(t)
+		task, err := taskOrNone(t)
 		if err != nil {
 			return err
 		}
-		noted.Number = nextQuestion(t.Reader, info)
-		return add(t, &noted, info.ID, &ledger.QuestionOpened{OfTask: ledger.OfTask{Task: info.ID}, Question: text, Number: noted.Number})
+		noted.Number = nextQuestion(t.Reader, task)
+		return appendEntry(t, &noted, task.ID, &ledger.QuestionOpened{OfTask: ledger.OfTask{Task: task.ID}, Question: text, Number: noted.Number})
 	})
 	return noted, err
 }
 
 // nextQuestion returns a number that no question has in any list that will show
 // the new one. A question outside any task is in the list of every task.
-func nextQuestion(t *store.Reader, info *timeline.Task) int {
-	last := max(info.LastQuestion, noTask(t).LastQuestion)
-	if info.ID == ledger.NoTask {
+func nextQuestion(t *store.Reader, task *timeline.Task) int {
+	last := max(task.LastQuestion, outsideAnyTask(t).LastQuestion)
+	if task.ID == ledger.NoTask {
 		for _, other := range t.Ledger.Tasks() {
 			last = max(last, other.LastQuestion)
 		}
@@ -45,21 +45,21 @@ type QuestionList struct {
 	Questions []timeline.Question `json:"questions"`
 }
 
-// questions returns those outside any task, then those of the chosen or active
-// task. The task "none" chooses the former alone.
-func questions(t *store.Reader) ([]timeline.Question, error) {
-	owners := []*timeline.Task{noTask(t)}
+// readQuestions returns the questions asked outside any task, then those of the
+// chosen or active task. With "--task none" it returns only the first kind.
+func readQuestions(t *store.Reader) ([]timeline.Question, error) {
+	owners := []*timeline.Task{outsideAnyTask(t)}
 	if t.Options.Task != string(ledger.NoTask) {
-		info, err := t.ActiveTask()
+		task, err := t.ActiveTask()
 		if err != nil {
 			return nil, err
-		} else if info != nil {
-			owners = append(owners, info)
+		} else if task != nil {
+			owners = append(owners, task)
 		}
 	}
 	list := []timeline.Question{}
-	for _, info := range owners {
-		tl, err := t.Ledger.Timeline(info)
+	for _, task := range owners {
+		tl, err := t.Ledger.Timeline(task)
 		if err != nil {
 			return nil, err
 		}
@@ -71,7 +71,7 @@ func questions(t *store.Reader) ([]timeline.Question, error) {
 // Questions lists the questions, and warns of a number that two open ones share.
 func Questions(ctx context.Context, s *store.Store) (list QuestionList, err error) {
 	err = s.View(ctx, 0, func(t *store.Reader) (err error) {
-		list.Questions, err = questions(t)
+		list.Questions, err = readQuestions(t)
 		return err
 	})
 	open := map[int]timeline.Question{}
@@ -107,7 +107,7 @@ func ResolveQuestion(ctx context.Context, s *store.Store, number int, answer str
 		if err != nil {
 			return err
 		}
-		return add(t, &noted, q.Task, &ledger.QuestionResolved{OfTask: ledger.OfTask{Task: q.Task}, Question: q.Question, Answer: answer, Number: number})
+		return appendEntry(t, &noted, q.Task, &ledger.QuestionResolved{OfTask: ledger.OfTask{Task: q.Task}, Question: q.Question, Answer: answer, Number: number})
 	})
 	return noted, err
 }
@@ -116,10 +116,10 @@ func errNoQuestion(number int) error {
 	return fault.NotFound.Errorf("there is no question %d; 'cairn question list' shows the questions, and --task picks another task's", number)
 }
 
-// questionToAnswer returns the open question with a number. Several can have one
-// number after an import, or in a ledger of cairn 0.1.0. It never picks among them silently.
+// questionToAnswer returns the open question with a number. Several questions can share a number after
+// an import, or in a ledger of cairn 0.1.0. It then either warns which one it picked, or refuses.
 func questionToAnswer(t *store.Tx, number int) (timeline.Question, error) {
-	list, err := questions(t.Reader)
+	list, err := readQuestions(t.Reader)
 	if err != nil {
 		return timeline.Question{}, err
 	}
@@ -128,7 +128,9 @@ func questionToAnswer(t *store.Tx, number int) (timeline.Question, error) {
 		return timeline.Question{}, errNoQuestion(number)
 	}
 	open, shared := unresolved(list), len(list) > 1
-	if owner := list[len(list)-1].Task; t.Options.Task != "" { // A chosen task's own question comes first.
+	if t.Options.Task != "" {
+		// The chosen task's own questions, which end the list, win over those outside any task.
+		owner := list[len(list)-1].Task
 		if own := slices.DeleteFunc(slices.Clone(open), func(q timeline.Question) bool { return q.Task != owner }); len(own) > 0 {
 			open = own
 		}

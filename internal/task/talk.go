@@ -16,64 +16,66 @@ type Noted struct {
 	Kind    timeline.Kind    `json:"kind"`
 	Task    ledger.TaskID    `json:"task"`
 	Episode ledger.EpisodeID `json:"episode"`
-	// Number is a question's.
+	// Number is the question's number, if the entry is a question or an answer.
 	Number int `json:"number,omitempty"`
 }
 
-// AddMessage adds a message to the task, which it starts if none is active.
+// AddMessage adds a message to the active task. If no task is active, it starts one.
 func AddMessage(ctx context.Context, s *store.Store, role ledger.Role, text string) (noted Noted, err error) {
 	if err := cmp.Or(usertext.Require("role", string(role), 64), usertext.Require("message", text, usertext.Max)); err != nil {
 		return noted, err
 	}
 	err = s.Update(ctx, store.Create|store.UseGit, func(t *store.Tx) error {
-		info, err := t.OpenTask()
+		task, err := t.OpenTask()
 		if err != nil {
 			return err
 		}
 		noted.Kind = timeline.KindMessage
-		if info == nil {
+		if task == nil {
 			saved, err := checkpoint.StartTask(t, ledger.TaskStarted{}, "", checkpoint.Options{})
 			if err != nil {
 				return err
 			}
-			info = t.Ledger.Task(saved.Task)
+			task = t.Ledger.Task(saved.Task)
 		}
-		return add(t, &noted, info.ID, &ledger.MessageAdded{OfTask: ledger.OfTask{Task: info.ID}, Role: role, Text: text})
+		return appendEntry(t, &noted, task.ID, &ledger.MessageAdded{OfTask: ledger.OfTask{Task: task.ID}, Role: role, Text: text})
 	})
 	return noted, err
 }
 
-func add(t *store.Tx, noted *Noted, task ledger.TaskID, body ledger.Body) error {
+// appendEntry appends an entry of a task, and fills in where it went.
+func appendEntry(t *store.Tx, noted *Noted, id ledger.TaskID, body ledger.Body) error {
 	err := t.Append(body)
-	noted.Task, noted.Episode = task, t.CurrentEpisode()
+	noted.Task, noted.Episode = id, t.CurrentEpisode()
 	return err
 }
 
-// taskOrNone returns the open task, or the stand-in for entries outside any.
+// taskOrNone returns the chosen or active task, or [outsideAnyTask] if there is neither.
 func taskOrNone(t *store.Tx) (*timeline.Task, error) {
-	info, err := t.OpenTask()
-	if info == nil && err == nil {
-		return noTask(t.Reader), nil
+	task, err := t.OpenTask()
+	if task == nil && err == nil {
+		return outsideAnyTask(t.Reader), nil
 	}
-	return info, err
+	return task, err
 }
 
-func noTask(t *store.Reader) *timeline.Task {
+// outsideAnyTask returns the stand-in task that holds the entries made while no task was active.
+func outsideAnyTask(t *store.Reader) *timeline.Task {
 	return cmp.Or(t.Ledger.Task(ledger.NoTask), &timeline.Task{ID: ledger.NoTask})
 }
 
-// AddDecision records a decision, outside any task if none is active.
+// AddDecision adds a decision to the active task, or outside any task if none is active.
 func AddDecision(ctx context.Context, s *store.Store, text, why string) (Noted, error) {
 	noted := Noted{Kind: timeline.KindDecision}
 	if err := cmp.Or(usertext.Require("decision", text, usertext.Max), usertext.Check("reason", why, usertext.Max)); err != nil {
 		return noted, err
 	}
 	err := s.Update(ctx, store.Create, func(t *store.Tx) error {
-		info, err := taskOrNone(t)
+		task, err := taskOrNone(t)
 		if err != nil {
 			return err
 		}
-		return add(t, &noted, info.ID, &ledger.DecisionRecorded{OfTask: ledger.OfTask{Task: info.ID}, Decision: text, Why: why})
+		return appendEntry(t, &noted, task.ID, &ledger.DecisionRecorded{OfTask: ledger.OfTask{Task: task.ID}, Decision: text, Why: why})
 	})
 	return noted, err
 }

@@ -36,14 +36,14 @@ type Task struct {
 	Transcript  string    `json:"transcript,omitempty"`
 }
 
-func describe(t *store.Reader, info *timeline.Task) Task {
+func describe(t *store.Reader, task *timeline.Task) Task {
 	return Task{
-		ID: info.ID, Title: info.Title, Status: cmp.Or(string(info.Outcome), "open"), Active: info.ID == t.Ledger.Active,
-		Checkpoints: info.Retained, Started: info.Started, Updated: info.Updated, Agent: info.Conversation.Agent, Transcript: info.Transcript,
+		ID: task.ID, Title: task.Title, Status: cmp.Or(string(task.Outcome), "open"), Active: task.ID == t.Ledger.Active,
+		Checkpoints: task.Retained, Started: task.Started, Updated: task.Updated, Agent: task.Conversation.Agent, Transcript: task.Transcript,
 	}
 }
 
-// List lists the tasks, oldest first.
+// List has the tasks that are not deleted, oldest first.
 type List struct {
 	Tasks []Task `json:"tasks"`
 }
@@ -52,8 +52,8 @@ type List struct {
 func ListTasks(ctx context.Context, s *store.Store) (List, error) {
 	list := List{Tasks: []Task{}}
 	err := s.View(ctx, 0, func(t *store.Reader) error {
-		for _, info := range t.Ledger.Tasks() {
-			list.Tasks = append(list.Tasks, describe(t, info))
+		for _, task := range t.Ledger.Tasks() {
+			list.Tasks = append(list.Tasks, describe(t, task))
 		}
 		return nil
 	})
@@ -75,7 +75,8 @@ func Start(ctx context.Context, s *store.Store, title, transcriptPath string) (c
 		return change, err
 	}
 	if transcriptPath != "" {
-		if transcriptPath, err = transcript.Check(s, transcriptPath); err != nil {
+		transcriptPath, err = transcript.Check(s, transcriptPath)
+		if err != nil {
 			return change, err
 		}
 	}
@@ -90,22 +91,22 @@ func Start(ctx context.Context, s *store.Store, title, transcriptPath string) (c
 // Switch makes a task the active one. It changes no file.
 func Switch(ctx context.Context, s *store.Store, id string) (change Change, err error) {
 	err = s.Update(ctx, store.UseGit, func(t *store.Tx) error {
-		info, err := t.FindTask(id)
+		task, err := t.FindTask(id)
 		if err != nil {
 			return err
-		} else if info.Outcome != "" {
-			return store.ErrFinished(info)
+		} else if task.Outcome != "" {
+			return store.ErrFinished(task)
 		}
-		change = (Change{Task: info.ID, Title: info.Title})
-		if info.ID == t.Ledger.Active {
+		change = Change{Task: task.ID, Title: task.Title}
+		if task.ID == t.Ledger.Active {
 			return nil
 		}
-		saved, err := checkpoint.Take(t, info, checkpoint.Options{Cause: ledger.CauseOutside})
+		saved, err := checkpoint.Take(t, task, checkpoint.Options{Cause: ledger.CauseOutside})
 		if err != nil {
 			return err
 		}
 		change.Checkpoint = &saved
-		return t.Append(&ledger.TaskSwitched{OfTask: ledger.OfTask{Task: info.ID}})
+		return t.Append(&ledger.TaskSwitched{OfTask: ledger.OfTask{Task: task.ID}})
 	})
 	return change, err
 }
@@ -138,35 +139,43 @@ func Finish(ctx context.Context, s *store.Store, r FinishRequest) (change Change
 		return change, err
 	}
 	err = s.View(ctx, 0, func(t *store.Reader) error {
-		info, err := t.OpenTask()
-		if err == nil && info == nil {
-			return fault.NotFound.Errorf("no task is active; 'cairn task list' shows the tasks, and --task picks one")
-		} else if err == nil {
-			change = Change{Task: info.ID, Title: info.Title}
-		}
-		return err
-	})
-	if err == nil && r.Verify != "" {
-		change.Verify, err = verify(ctx, s, r) // without the lock: it may call cairn
-	}
-	if err != nil || change.Verify != nil && change.Verify.Exit != 0 {
-		return change, err
-	}
-	err = s.In(string(change.Task)).Update(ctx, store.UseGit, func(t *store.Tx) error {
-		info, err := t.OpenTask()
+		task, err := t.OpenTask()
 		if err != nil {
 			return err
 		}
-		saved, err := checkpoint.Take(t, info, checkpoint.Options{Cause: ledger.CauseSave})
+		if task == nil {
+			return fault.NotFound.Errorf("no task is active; 'cairn task list' shows the tasks, and --task picks one")
+		}
+		change = Change{Task: task.ID, Title: task.Title}
+		return nil
+	})
+	if err != nil {
+		return change, err
+	}
+	if r.Verify != "" {
+		// The command runs without the lock, because it may itself call cairn.
+		change.Verify, err = verify(ctx, s, r)
+		if err != nil || change.Verify.Exit != 0 {
+			return change, err
+		}
+	}
+	// The task is chosen by its id, because another one may have become active meanwhile.
+	err = s.In(string(change.Task)).Update(ctx, store.UseGit, func(t *store.Tx) error {
+		task, err := t.OpenTask()
+		if err != nil {
+			return err
+		}
+		saved, err := checkpoint.Take(t, task, checkpoint.Options{Cause: ledger.CauseSave})
 		if err != nil {
 			return err
 		}
 		change.Outcome, change.Checkpoint = r.Outcome, &saved
-		return t.Append(&ledger.TaskFinished{OfTask: ledger.OfTask{Task: info.ID}, Outcome: r.Outcome, Reason: r.Reason, Verify: change.Verify})
+		return t.Append(&ledger.TaskFinished{OfTask: ledger.OfTask{Task: task.ID}, Outcome: r.Outcome, Reason: r.Reason, Verify: change.Verify})
 	})
 	return change, err
 }
 
+// verify runs the verification command. A command that runs and fails is a result, not an error.
 func verify(ctx context.Context, s *store.Store, r FinishRequest) (*ledger.Verification, error) {
 	cmd := process.Shell(ctx, r.Verify)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = s.Options().Dir, r.Output, r.Output
@@ -180,25 +189,26 @@ func verify(ctx context.Context, s *store.Store, r FinishRequest) (*ledger.Verif
 
 // Delete takes a task out of sight. The next gc purges its files and messages.
 // With dryRun it only describes the task.
-func Delete(ctx context.Context, s *store.Store, id string, dryRun bool) (task Task, err error) {
+func Delete(ctx context.Context, s *store.Store, id string, dryRun bool) (deleted Task, err error) {
 	err = s.Update(ctx, 0, func(t *store.Tx) error {
-		info, err := t.FindTask(id)
+		task, err := t.FindTask(id)
 		if err != nil {
 			return err
 		}
-		task = describe(t.Reader, info)
+		deleted = describe(t.Reader, task)
 		if dryRun {
 			return nil
 		}
-		tl, err := t.Ledger.Timeline(info)
+		tl, err := t.Ledger.Timeline(task)
 		if err != nil {
 			return err
 		}
-		// The list belongs to no task, so it outlasts the purge: other tasks' lines may name these ids.
+		// This line belongs to no task, so that it stays when gc purges the task's own lines.
+		// Other tasks' lines may name these checkpoints, and must still learn that they are gone.
 		gone := &ledger.CheckpointsDropped{OfTask: ledger.OfTask{Task: ledger.NoTask}, IDs: idsOf(tl.Checkpoints), Reason: "its task was deleted"}
-		return t.AppendUpkeep(gone, &ledger.TaskDeleted{OfTask: ledger.OfTask{Task: info.ID}})
+		return t.AppendUpkeep(gone, &ledger.TaskDeleted{OfTask: ledger.OfTask{Task: task.ID}})
 	})
-	return task, err
+	return deleted, err
 }
 
 func idsOf(checkpoints []*timeline.Checkpoint) []ledger.CheckpointID {
@@ -209,15 +219,15 @@ func idsOf(checkpoints []*timeline.Checkpoint) []ledger.CheckpointID {
 	return ids
 }
 
-// ShownID returns the id of the task that part names, or with "" that of the shown task.
+// ShownID returns the whole id of the task whose id contains part. If part is "", it returns the id of the shown task.
 func ShownID(ctx context.Context, s *store.Store, part string) (id ledger.TaskID, err error) {
 	if part != "" {
 		s = s.In(part)
 	}
 	err = s.View(ctx, 0, func(t *store.Reader) error {
-		info, err := t.ShownTask()
+		task, err := t.ShownTask()
 		if err == nil {
-			id = info.ID
+			id = task.ID
 		}
 		return err
 	})

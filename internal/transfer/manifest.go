@@ -14,13 +14,18 @@ import (
 // manifestHead begins an export's manifest. The task's ledger lines follow it.
 const manifestHead = "cairn task 1\n"
 
+// maxImportedNumber limits the numbers of imported checkpoints and questions, so that counting on cannot overflow.
 const maxImportedNumber = 1 << 30
 
-// portable returns a line as it may travel, and false for one that must not. An
+// episodeOfImports is the episode of every line that travels: none.
+// By this, timeline.HappenedHere tells imported lines from the workspace's own.
+const episodeOfImports ledger.EpisodeID = ""
+
+// portable returns an event as an export has it, and false for one that is never exported. An
 // import passes every line through it again, so nothing in a file can name a
 // path of this machine, or reach into its other tasks or its undo.
 func portable(e ledger.Event) (ledger.Event, bool) {
-	e.Episode = ""
+	e.Episode = episodeOfImports
 	switch b := e.Body.(type) {
 	case *ledger.TaskStarted:
 		e.Body = &ledger.TaskStarted{OfTask: b.OfTask, Title: usertext.Headline(b.Title, usertext.MaxTitle), Background: true, Imported: true}
@@ -75,7 +80,7 @@ func readManifest(manifest []byte) (events []ledger.Event, checkpoints []*ledger
 			return nil, nil, err
 		}
 		if b, ok := e.Body.(*ledger.CheckpointsDropped); ok && b.Reason == "" {
-			b.Reason = "deleted before the export" // a timeline takes no reason for no drop
+			b.Reason = "deleted before the export" // Without a reason, a timeline would take the checkpoints to be still there.
 		}
 		if c, ok := e.Body.(*ledger.Checkpoint); ok {
 			id := store.ObjectID(c.ID)
@@ -85,7 +90,8 @@ func readManifest(manifest []byte) (events []ledger.Event, checkpoints []*ledger
 			if !validID || !validNumber || repeated {
 				return nil, nil, fmt.Errorf("checkpoint %d is malformed", c.Number)
 			}
-			numbers[c.Number], ids[c.ID], checkpoints = true, true, append(checkpoints, c)
+			numbers[c.Number], ids[c.ID] = true, true
+			checkpoints = append(checkpoints, c)
 		}
 		events = append(events, e)
 	}

@@ -38,19 +38,20 @@ type Exported struct {
 }
 
 // Export streams a task, with its checkpoints and timeline, as a git bundle. It
-// warns of files that look like secrets. The lock is held only to take hold of the
-// task, so a slow reader keeps no other command waiting.
+// warns of files that look like secrets. The lock is held only while the task is read
+// and its packs are pinned, so a slow reader keeps no other command waiting.
 func Export(ctx context.Context, s *store.Store, id ledger.TaskID, w io.Writer) (out Exported, err error) {
 	var refs []gitexec.Ref
 	var manifest []byte
 	var pinned *shadow.Repo
 	var release func()
 	err = s.Update(ctx, store.UseGit, func(t *store.Tx) error {
-		info, err := t.FindTask(string(id))
+		task, err := t.FindTask(string(id))
 		if err != nil {
 			return err
 		}
-		if refs, manifest, err = describeExport(t, info, &out.Transferred); err != nil {
+		refs, manifest, err = describeExport(t, task, &out.Transferred)
+		if err != nil {
 			return err
 		}
 		pinned, release, err = t.Repo.Pin()
@@ -60,7 +61,8 @@ func Export(ctx context.Context, s *store.Store, id ledger.TaskID, w io.Writer) 
 		return out, err
 	}
 	defer release()
-	if out.Secrets, err = warnOfSecrets(ctx, s, pinned, refs); err == nil {
+	out.Secrets, err = warnOfSecrets(ctx, s, pinned, refs)
+	if err == nil {
 		err = pinned.Export(ctx, w, refs, manifest)
 	}
 	return out, s.Explain(err)
@@ -82,13 +84,13 @@ func warnOfSecrets(ctx context.Context, s *store.Store, repo *shadow.Repo, check
 }
 
 // describeExport returns the refs and the manifest of a task's export, and sums it up in out.
-func describeExport(t *store.Tx, info *timeline.Task, out *Transferred) (refs []gitexec.Ref, manifest []byte, err error) {
-	tl, err := t.Ledger.Timeline(info)
+func describeExport(t *store.Tx, task *timeline.Task, out *Transferred) (refs []gitexec.Ref, manifest []byte, err error) {
+	tl, err := t.Ledger.Timeline(task)
 	if err != nil {
 		return nil, nil, err
 	}
-	events := []ledger.Event{t.NewEvent("", &ledger.TaskStarted{OfTask: ledger.OfTask{Task: info.ID}, Title: info.Title})}
-	events[0].Time = info.Started
+	events := []ledger.Event{t.NewEvent(episodeOfImports, &ledger.TaskStarted{OfTask: ledger.OfTask{Task: task.ID}, Title: task.Title})}
+	events[0].Time = task.Started
 	for i, line := range tl.Lines {
 		switch b := line.Body.(type) {
 		case *ledger.TaskStarted:
@@ -98,7 +100,7 @@ func describeExport(t *store.Tx, info *timeline.Task, out *Transferred) (refs []
 			if c := tl.ByID[b.ID]; c == nil {
 				continue
 			} else if c.Dropped == "" {
-				refs = append(refs, gitexec.Ref{Name: store.RefOf(info.ID, b.Number), ID: store.ObjectID(b.ID)})
+				refs = append(refs, gitexec.Ref{Name: store.RefOf(task.ID, b.Number), ID: store.ObjectID(b.ID)})
 			}
 		}
 		events = append(events, line.Event)
@@ -116,7 +118,7 @@ func describeExport(t *store.Tx, info *timeline.Task, out *Transferred) (refs []
 			manifest = append(manifest, raw...)
 		}
 	}
-	out.Task, out.Title, out.Checkpoints = info.ID, info.Title, len(refs)
+	out.Task, out.Title, out.Checkpoints = task.ID, task.Title, len(refs)
 	return refs, manifest, nil
 }
 
@@ -147,6 +149,7 @@ func explainBundle(err error) error {
 	return err
 }
 
+// importTask checks a staged export against this workspace, then adds its checkpoints and after them its lines.
 func importTask(t *store.Tx, bundle *shadow.Bundle, out *Transferred) error {
 	events, checkpoints, err := readManifest(bundle.Manifest)
 	if err != nil {
@@ -170,21 +173,22 @@ func importTask(t *store.Tx, bundle *shadow.Bundle, out *Transferred) error {
 	}
 	bases := map[ledger.CheckpointID]ledger.Base{}
 	for _, c := range checkpoints {
-		c.Content = "" // until the check below proves it
+		c.Content = "" // The file's own digest is not trusted. The true one is filled in below.
 		bases[c.ID] = timeline.BaseOf(c)
 	}
 	checkpoints = slices.DeleteFunc(checkpoints, func(c *ledger.Checkpoint) bool { return dropped[c.ID] })
 	var ids []gitexec.ID
 	var refs []gitexec.Ref
 	for _, c := range checkpoints {
-		ids, refs = append(ids, store.ObjectID(c.ID)), append(refs, gitexec.Ref{Name: store.RefOf(id, c.Number), ID: store.ObjectID(c.ID)})
+		ids = append(ids, store.ObjectID(c.ID))
+		refs = append(refs, gitexec.Ref{Name: store.RefOf(id, c.Number), ID: store.ObjectID(c.ID)})
 	}
 	snapshots, err := bundle.Check(t.Ctx, ids)
 	if err != nil {
 		return err
 	}
 	for i, c := range checkpoints {
-		c.Content = string(snapshots[i].Content) // a false one would make a save pass for done
+		c.Content = string(snapshots[i].Content) // With a false digest, a save could reuse this checkpoint for other files.
 		bases[c.ID] = timeline.BaseOf(c)
 	}
 	for _, e := range events {

@@ -10,7 +10,12 @@ import (
 	"cairn/ledger"
 )
 
-// adopt gives a ledger line to each whole checkpoint that has a ref and no line, and deletes the other refs.
+// episodeOfRecovered is the episode of a line that a repair makes up: none.
+// By this, timeline.HappenedHere tells such lines from those that commands wrote.
+const episodeOfRecovered ledger.EpisodeID = ""
+
+// adopt deals with the refs that no ledger line names. It appends a line for each
+// checkpoint that is whole, and deletes the refs of those that lack content.
 func (d *doctor) adopt(strays []gitexec.Ref) error {
 	slices.SortFunc(strays, func(a, b gitexec.Ref) int {
 		taskA, numberA, _ := store.ParseRef(a.Name)
@@ -41,12 +46,13 @@ func (d *doctor) adopt(strays []gitexec.Ref) error {
 			OfTask: ledger.OfTask{Task: task}, ID: ledger.CheckpointID(ref.ID.String()), Number: number,
 			Cause: ledger.CauseSave, Message: "Recovered by a repair", Content: string(snapshot.Content),
 		}
-		if info := d.Ledger.Task(task); number == 0 {
+		if known := d.Ledger.Task(task); number == 0 {
 			c.Cause = ledger.CauseInitial
-		} else if info != nil && number < info.NextCheckpoint {
-			c.Cause = ledger.CauseSafety // its line comes last, but it is not the latest
+		} else if known != nil && number < known.NextCheckpoint {
+			// The task has newer checkpoints. This cause keeps "latest" from naming this one, whose line comes last.
+			c.Cause = ledger.CauseSafety
 		}
-		e := d.NewEvent("", c)
+		e := d.NewEvent(episodeOfRecovered, c)
 		e.Time, e.Head, e.Branch = taken, ledger.NoHead, ledger.NoBranch
 		events = append(events, e)
 	}

@@ -48,6 +48,7 @@ type Diagnosis struct {
 
 const repairAdvice = "run 'cairn doctor --repair'"
 
+// doctor is one diagnosis under way.
 type doctor struct {
 	// Tx is nil until the checks that need the lock begin.
 	*store.Tx
@@ -61,8 +62,8 @@ func (d *doctor) report(check string, level Level, fix, format string, args ...a
 	d.OK = d.OK && level != LevelProblem
 }
 
-// found reports a fault that a repair mends.
-func (d *doctor) found(check, problem, repaired string) {
+// reportRepairable reports a fault that a repair mends: as repaired during a repair, and otherwise as a problem.
+func (d *doctor) reportRepairable(check, problem, repaired string) {
 	if d.repair {
 		d.report(check, LevelRepaired, "", "%s; %s", problem, repaired)
 	} else {
@@ -84,13 +85,14 @@ func Doctor(ctx context.Context, s *store.Store, repair bool) (Diagnosis, error)
 		return d.Diagnosis, nil
 	}
 	d.report("git", LevelOK, "", "version %s at %s", version, git.Path)
-	if usable, err := d.checkAccess(); !usable {
+	usable, err := d.checkAccess()
+	if !usable {
 		return d.Diagnosis, err
 	}
 	if text, err := os.ReadFile(store.FailureOutsideWorkspaces(s.Workspace().Home)); err == nil {
 		d.report("hooks", LevelNote, repairAdvice+" to clear this", "a hook failed outside any workspace: %s", text)
 		if repair {
-			_ = os.Remove(store.FailureOutsideWorkspaces(s.Workspace().Home)) // otherwise it is shown again
+			_ = os.Remove(store.FailureOutsideWorkspaces(s.Workspace().Home)) // If this fails, the next doctor shows it again.
 		}
 	}
 	if settingsErr != nil {
@@ -99,7 +101,7 @@ func Doctor(ctx context.Context, s *store.Store, repair bool) (Diagnosis, error)
 	}
 	if _, err := os.Stat(s.Workspace().Path("shadow.git")); err != nil && !s.Workspace().Known() {
 		d.report("store", LevelNote, "", "%s", s.NothingSaved())
-		d.checkAside([]string{s.Workspace().Root})
+		d.checkRenamed([]string{s.Workspace().Root})
 		return d.Diagnosis, nil
 	}
 	if old, likely := s.LostHistory(); likely {
@@ -107,7 +109,8 @@ func Doctor(ctx context.Context, s *store.Store, repair bool) (Diagnosis, error)
 	}
 	err = s.Update(ctx, store.LockOnly, func(t *store.Tx) error {
 		d.Tx = t
-		if readable, err := d.checkLedger(); err != nil || !readable {
+		readable, err := d.checkLedger()
+		if err != nil || !readable {
 			return err
 		}
 		if err := d.checkStore(); err != nil {
@@ -118,7 +121,8 @@ func Doctor(ctx context.Context, s *store.Store, repair bool) (Diagnosis, error)
 	return d.Diagnosis, err
 }
 
-// checkLedger reads every line, and builds the index afresh.
+// checkLedger opens the ledger, reads every line, and builds the index afresh. A repair takes
+// broken lines out, after it has copied the whole ledger to damaged/.
 func (d *doctor) checkLedger() (readable bool, err error) {
 	if err := d.Repo.Recover(); err != nil {
 		d.report("nested", LevelProblem, "", "%v", err)
@@ -149,7 +153,7 @@ func (d *doctor) checkLedger() (readable bool, err error) {
 		return true, errors.Join(d.Ledger.RebuildIndex(), d.CollectFailures())
 	}
 	copied := d.Workspace.Path("damaged", time.Now().UTC().Format("ledger-20060102T150405.000.jsonl"))
-	d.found("ledger", "broken at line "+strings.Join(broken[:min(len(broken), 20)], ", "), "taken out; the whole old ledger is in "+copied)
+	d.reportRepairable("ledger", "broken at line "+strings.Join(broken[:min(len(broken), 20)], ", "), "taken out; the whole old ledger is in "+copied)
 	if !d.repair {
 		return false, nil
 	}
@@ -165,6 +169,7 @@ func (d *doctor) checkLedger() (readable bool, err error) {
 	return true, d.Writer().Rewrite(func(_ ledger.Line, err error) (bool, error) { return err == nil, nil })
 }
 
+// checkEvents reports an interrupted restore, and the failures of hooks and derivations. A repair clears the failures.
 func (d *doctor) checkEvents() error {
 	if r := d.Ledger.Interrupted; r != nil {
 		d.report("restore", LevelProblem, "", "%s", timeline.InterruptedAdvice(r))

@@ -11,8 +11,8 @@ import (
 )
 
 // checkAccess names the files of the store that the user may not use, such as
-// those that root left there. Other checks would take them for damage, so they
-// wait, and a repair fails.
+// those that root left there. The other checks would mistake them for damage,
+// so if there are any, those checks do not run and a repair fails.
 func (d *doctor) checkAccess() (usable bool, err error) {
 	unusable := d.ws.Unusable()
 	if len(unusable) == 0 {
@@ -25,7 +25,8 @@ func (d *doctor) checkAccess() (usable bool, err error) {
 		if strings.HasPrefix(u.Path, d.ws.Store) {
 			continue
 		}
-		if top = string(d.ws.Home); !strings.HasPrefix(u.Path, top) {
+		top = string(d.ws.Home)
+		if !strings.HasPrefix(u.Path, top) {
 			top = u.Path // a folder above the home
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"cairn/shadow"
 )
 
+// checkStore checks the packs, the workspace, each checkpoint and the refs, in that order.
 func (d *doctor) checkStore() error {
 	timelines, err := d.Ledger.Timelines()
 	if err != nil {
@@ -33,21 +34,22 @@ func (d *doctor) checkStore() error {
 		return err
 	}
 	for _, name := range damaged {
-		d.found("store", name+" is damaged", "what could be read of it is kept, and any rest is in "+d.Workspace.Path("damaged"))
+		d.reportRepairable("store", name+" is damaged", "what could be read of it is kept, and any rest is in "+d.Workspace.Path("damaged"))
 	}
 	if d.repair {
 		// The repair's own save must not take the number, and so the ref, of a checkpoint whose line was lost.
 		if err := d.checkRefs(timelines, nil); err != nil {
 			return err
 		}
-	} else if len(damaged) > 0 { // a scan would start to mend
+	} else if len(damaged) > 0 { // The further checks scan the workspace, and a scan repairs packs, which was not asked for.
 		d.report("store", LevelNote, "", "the repair names any checkpoint that this has cost")
 		return nil
 	}
 	if err := d.checkWorkspace(); err != nil {
 		return err
 	}
-	if timelines, err = d.Ledger.Timelines(); err != nil {
+	timelines, err = d.Ledger.Timelines() // A repair may have added checkpoints.
+	if err != nil {
 		return err
 	}
 	var all []*timeline.Checkpoint
@@ -66,7 +68,7 @@ func (d *doctor) checkStore() error {
 	return d.checkRefs(timelines, whole)
 }
 
-// checkWorkspace looks for renames that nothing will put back. A repair also
+// checkWorkspace looks for nested repositories that were left renamed. A repair also
 // saves, which stores again every lost object that the workspace still has.
 func (d *doctor) checkWorkspace() error {
 	state, err := checkpoint.Scan(d.Tx, shadow.ScanOptions{Thorough: true})
@@ -74,16 +76,17 @@ func (d *doctor) checkWorkspace() error {
 		d.report("workspace", LevelProblem, "", "%v", d.Explain(err))
 		return nil
 	}
-	d.checkAside(state.LeftAside())
-	info, _ := d.ShownTask() // with no task there is nothing to mend
-	if !d.repair || info == nil {
+	d.checkRenamed(state.LeftAside())
+	task, _ := d.ShownTask() // Without a task there is no checkpoint to mend.
+	if !d.repair || task == nil {
 		return nil
 	}
-	_, err = checkpoint.Take(d.Tx, info, checkpoint.Options{Cause: ledger.CauseSafety, State: state, Request: checkpoint.Request{Message: "Saved by a repair"}})
+	_, err = checkpoint.Take(d.Tx, task, checkpoint.Options{Cause: ledger.CauseSafety, State: state, Request: checkpoint.Request{Message: "Saved by a repair"}})
 	return err
 }
 
-func (d *doctor) checkAside(folders []string) {
+// checkRenamed reports each folder whose .git is still renamed. A repair renames it back.
+func (d *doctor) checkRenamed(folders []string) {
 	clean := true
 	for _, folder := range folders {
 		if !nested.Aside(folder) {
@@ -96,7 +99,7 @@ func (d *doctor) checkAside(folders []string) {
 				continue
 			}
 		}
-		d.found("nested", "the .git of "+folder+" is set aside as "+nested.Disabled, "it is back")
+		d.reportRepairable("nested", "the .git of "+folder+" is set aside as "+nested.Disabled, "it is back")
 	}
 	if clean {
 		d.report("nested", LevelOK, "", "no repository is left renamed")
@@ -115,16 +118,18 @@ func (d *doctor) checkCheckpoints(timelines []*timeline.Timeline, all []*timelin
 			whole = append(whole, cp)
 			continue
 		}
-		doomed[cp], d.Lost = "lost to damage", append(d.Lost, Dropped{cp.ID, cp.Number, cp.Task, cp.Line.Time})
-		d.found("store", fmt.Sprintf("checkpoint %d of task %s (%s) is lost: some of its content is missing", cp.Number, cp.Task, cp.ID),
+		doomed[cp] = "lost to damage"
+		d.Lost = append(d.Lost, Dropped{cp.ID, cp.Number, cp.Task, cp.Line.Time})
+		d.reportRepairable("store", fmt.Sprintf("checkpoint %d of task %s (%s) is lost: some of its content is missing", cp.Number, cp.Task, cp.ID),
 			"it is out of the timeline, and plain git can read the rest of it until the next gc")
 	}
 	if !d.repair || len(doomed) == 0 {
 		return whole, nil
 	}
-	return whole, errors.Join(recordDrops(d.Tx, timelines, doomed), deleteRefs(d.Tx, timelines))
+	return whole, errors.Join(markDropped(d.Tx, timelines, doomed), deleteRefs(d.Tx, timelines))
 }
 
+// incomplete returns the set of those checkpoints that lack an object.
 func (d *doctor) incomplete(ids []gitexec.ID) (map[gitexec.ID]bool, error) {
 	list, err := d.Repo.Incomplete(d.Ctx, ids)
 	lacking := map[gitexec.ID]bool{}
@@ -140,28 +145,29 @@ func (d *doctor) checkRefs(timelines []*timeline.Timeline, whole []*timeline.Che
 	if err != nil {
 		return err
 	}
-	recorded := map[gitexec.ID]bool{}
+	inLedger := map[gitexec.ID]bool{}
 	for _, tl := range timelines {
 		for _, id := range objectIDs(tl.Checkpoints) {
-			recorded[id] = true
+			inLedger[id] = true
 		}
 	}
 	var strays []gitexec.Ref
 	for _, ref := range refs {
 		task, _, ok := store.ParseRef(ref.Name)
-		if !ok || recorded[ref.ID] {
+		if !ok || inLedger[ref.ID] {
 			continue
 		}
-		if info := d.Ledger.Task(task); info == nil || !info.Deleted {
+		if known := d.Ledger.Task(task); known == nil || !known.Deleted {
 			strays = append(strays, ref)
 		}
 	}
 	mends := missingRefs(refs, whole)
-	strays = slices.DeleteFunc(strays, func(stray gitexec.Ref) bool { // a checkpoint's own ref, with a wrong id
+	// A known checkpoint's ref that points to a wrong id is no stray. The repair corrects it.
+	strays = slices.DeleteFunc(strays, func(stray gitexec.Ref) bool {
 		return slices.ContainsFunc(mends, func(mend gitexec.Ref) bool { return mend.Name == stray.Name })
 	})
 	if len(mends) > 0 {
-		d.found("store", "the ref is missing for "+english.Count(len(mends), "checkpoint"), "the refs are back")
+		d.reportRepairable("store", "the ref is missing for "+english.Count(len(mends), "checkpoint"), "the refs are back")
 	}
 	if !d.repair {
 		if len(strays) > 0 {

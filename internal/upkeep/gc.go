@@ -20,7 +20,7 @@ import (
 	"cairn/ledger"
 )
 
-// GCRequest asks for upkeep. Its rules of age and size are settings.
+// GCRequest asks for a gc. The rules of age and size are not here: they come from the settings.
 type GCRequest struct {
 	PurgeRewound bool
 	DryRun       bool
@@ -71,8 +71,8 @@ type collection struct {
 
 // GC packs the store, purges deleted tasks, and deletes what the rules name.
 //
-// It writes in this order, and each step can be repeated after a crash: the
-// ledger says what goes, the refs go, the ledger loses the text, the objects go.
+// It first appends which checkpoints are dropped, then deletes their refs, then rewrites the ledger
+// without the purged lines, and last deletes the objects. After a crash, each step can be repeated.
 func GC(ctx context.Context, s *store.Store, r GCRequest) (out Collected, err error) {
 	if r.NeedsConfirmation(s.Config().Settings) {
 		return out, fault.Refused.Errorf("gc has a rule that deletes for good, so it must be confirmed; make a dry run first")
@@ -88,10 +88,11 @@ func GC(ctx context.Context, s *store.Store, r GCRequest) (out Collected, err er
 }
 
 func (c *collection) run() error {
-	var err error
-	if c.timelines, err = c.Ledger.Timelines(); err != nil {
+	timelines, err := c.Ledger.Timelines()
+	if err != nil {
 		return err
 	}
+	c.timelines = timelines
 	for _, tl := range c.timelines {
 		purged, rewoundEntries := toPurge(tl, c.PurgeRewound)
 		for _, cp := range purged {
@@ -119,6 +120,7 @@ func (c *collection) run() error {
 	return err
 }
 
+// drop chooses a checkpoint for deletion by a rule, and lists it in the result. It deletes nothing yet.
 func (c *collection) drop(cp *timeline.Checkpoint, reason string) {
 	c.doomed[cp] = reason
 	c.out.Dropped = append(c.out.Dropped, Dropped{cp.ID, cp.Number, cp.Task, cp.Line.Time})
@@ -152,6 +154,7 @@ func (c *collection) fitSize() (int64, error) {
 		size, expendable := c.Workspace.Size(), c.expendable()
 		candidates, overhead := agreed(expendable, c.Confirmed), size-c.Repo.PackedBytes()
 		var failure error
+		// sizeWithout estimates the size of the store once the n oldest candidates are gone.
 		sizeWithout := func(n int) int64 {
 			going := map[*timeline.Checkpoint]bool{}
 			for _, cp := range candidates[:n] {
@@ -198,14 +201,15 @@ func objectIDs(checkpoints []*timeline.Checkpoint) []gitexec.ID {
 	return ids
 }
 
+// carryOut deletes the doomed checkpoints and packs the store. With purge it also rewrites the ledger.
 func (c *collection) carryOut(purge bool) error {
-	if err := recordDrops(c.Tx, c.timelines, c.doomed); err != nil {
+	if err := markDropped(c.Tx, c.timelines, c.doomed); err != nil {
 		return err
 	}
 	if err := deleteRefs(c.Tx, c.timelines); err != nil {
 		return err
 	}
-	if err := c.secureRefs(); err != nil {
+	if err := c.restoreLostRefs(); err != nil {
 		return err
 	}
 	if purge && (c.out.Tasks > 0 || c.PurgeRewound) {
@@ -216,7 +220,7 @@ func (c *collection) carryOut(purge bool) error {
 	abandoned, _ := os.ReadDir(c.Workspace.Store)
 	for _, e := range abandoned {
 		if strings.HasPrefix(e.Name(), durable.TempPrefix) {
-			_ = os.Remove(c.Workspace.Path(e.Name())) // the next gc tries again
+			_ = os.Remove(c.Workspace.Path(e.Name())) // If this fails, the next gc tries again.
 		}
 	}
 	err := c.Repo.Collect(c.Ctx)
@@ -224,8 +228,8 @@ func (c *collection) carryOut(purge bool) error {
 	return err
 }
 
-// secureRefs gives a ref to each remaining checkpoint that lost its own, before git deletes what has none.
-func (c *collection) secureRefs() error {
+// restoreLostRefs gives a ref to each remaining checkpoint that lost its own, before git deletes what has none.
+func (c *collection) restoreLostRefs() error {
 	refs, err := c.Repo.RepairAndListRefs(c.Ctx)
 	if err != nil {
 		return err
@@ -233,6 +237,7 @@ func (c *collection) secureRefs() error {
 	return c.Repo.SetRefs(c.Ctx, missingRefs(refs, c.remaining()))
 }
 
+// missingRefs returns a ref for each of the checkpoints that none of the refs points to.
 func missingRefs(refs []gitexec.Ref, checkpoints []*timeline.Checkpoint) []gitexec.Ref {
 	kept := map[gitexec.ID]bool{}
 	for _, ref := range refs {

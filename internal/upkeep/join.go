@@ -2,7 +2,6 @@ package upkeep
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -17,13 +16,18 @@ import (
 	"cairn/ledger"
 )
 
-// joinInto puts this workspace's history in front of the one that its folder has
-// begun at a new path, and then deletes this store. The caller holds this store's lock.
+// joinInto joins the two histories of a folder that was moved and then used at its new path.
+// It puts the old history in front of the target's, and then deletes the old store.
+// old holds its store's lock, and has not opened its ledger yet.
 //
-// It writes the checkpoints, then the joined ledger in one rename, then the other
-// files. Nothing is deleted before that, and after a crash it can be run again.
+// It writes the checkpoints, then the joined ledger in one rename, then the other files.
+// Nothing is deleted until all that is done, so after a crash it can be run again.
 func joinInto(old *store.Tx, target *store.Store) error {
-	if err := cmp.Or(old.Repo.Recover(), old.OpenLedger()); err != nil {
+	// Only the old store's journal knows of a nested repository that is still renamed.
+	if err := old.Repo.Recover(); err != nil {
+		return err
+	}
+	if err := old.OpenLedger(); err != nil {
 		return err
 	}
 	err := target.Update(old.Ctx, store.UseGit, func(t *store.Tx) error {
@@ -48,19 +52,22 @@ func joinInto(old *store.Tx, target *store.Store) error {
 	return deleteStore(old.Workspace)
 }
 
-// prependHistory copies another store's checkpoints, and puts its ledger's lines before this one's.
-func prependHistory(t *store.Tx, old *store.Tx) error {
+// prependHistory copies the old store's checkpoints into t's, and puts the old ledger's lines before t's.
+func prependHistory(t, old *store.Tx) error {
 	earlier, err := old.Ledger.Text()
 	if err != nil {
 		return err
 	}
 	later, err := t.Ledger.Text()
-	if err != nil || len(earlier) > 0 && bytes.HasPrefix(later, earlier) { // an interrupted attempt got this far
+	if err != nil {
 		return err
 	}
-	for _, info := range old.Ledger.TasksWithDeleted() {
-		if t.Ledger.Task(info.ID) != nil {
-			return fault.Refused.Errorf("task %s is in both histories. Nothing was changed; run 'cairn task delete %[1]s' and 'cairn gc' in %s first", info.ID, t.Workspace.Root)
+	if len(earlier) > 0 && bytes.HasPrefix(later, earlier) {
+		return nil // An interrupted attempt has joined the ledgers already.
+	}
+	for _, task := range old.Ledger.TasksWithDeleted() {
+		if t.Ledger.Task(task.ID) != nil {
+			return fault.Refused.Errorf("task %s is in both histories. Nothing was changed; run 'cairn task delete %[1]s' and 'cairn gc' in %s first", task.ID, t.Workspace.Root)
 		}
 	}
 	if err := copyCheckpoints(t, old); err != nil {
@@ -69,7 +76,8 @@ func prependHistory(t *store.Tx, old *store.Tx) error {
 	return t.Writer().Replace(append(earlier, later...))
 }
 
-func copyCheckpoints(t *store.Tx, old *store.Tx) error {
+// copyCheckpoints streams the old store's checkpoints, with their refs, into t's store as a bundle.
+func copyCheckpoints(t, old *store.Tx) error {
 	refs, err := old.Repo.RepairAndListRefs(t.Ctx)
 	if err != nil {
 		return err
@@ -89,6 +97,7 @@ func copyCheckpoints(t *store.Tx, old *store.Tx) error {
 	reader, writer := io.Pipe()
 	exported := make(chan error, 1)
 	go func() {
+		// A bundle must have a manifest, but nothing reads this one.
 		err := old.Repo.Export(t.Ctx, writer, refs, []byte("joined\n"))
 		_ = writer.CloseWithError(err)
 		exported <- err
@@ -104,8 +113,8 @@ func copyCheckpoints(t *store.Tx, old *store.Tx) error {
 	return bundle.Accept(t.Ctx, refs)
 }
 
-// adoptFiles moves a store's settings and what it has set aside into another
-// store. Where both have a file of one name, the other store keeps its own.
+// adoptFiles moves a store's settings, cut transcripts and quarantined data into another
+// store. Where both have a file of the same name, the receiving store keeps its own.
 func adoptFiles(from, to workspace.Workspace) error {
 	adopt := func(path string, e fs.DirEntry, err error) error {
 		if errors.Is(err, fs.ErrNotExist) {
@@ -116,8 +125,11 @@ func adoptFiles(from, to workspace.Workspace) error {
 		target := to.Store + path[len(from.Store):]
 		if e.IsDir() {
 			err = os.MkdirAll(target, 0o700)
-		} else if err = rename.NoReplace(path, target); errors.Is(err, fs.ErrExist) {
-			return nil
+		} else {
+			err = rename.NoReplace(path, target)
+			if errors.Is(err, fs.ErrExist) {
+				return nil
+			}
 		}
 		return errors.Join(err, durable.Sync(filepath.Dir(target)))
 	}

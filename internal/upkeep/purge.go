@@ -11,13 +11,15 @@ import (
 	"cairn/ledger"
 )
 
-// recordDrops notes in the ledger, and in the timelines, that checkpoints are gone.
-func recordDrops(t *store.Tx, timelines []*timeline.Timeline, doomed map[*timeline.Checkpoint]string) error {
+// markDropped marks the doomed checkpoints as dropped in the timelines, and appends lines that
+// say so. A deleted task needs none, because its deletion has listed its checkpoints.
+func markDropped(t *store.Tx, timelines []*timeline.Timeline, doomed map[*timeline.Checkpoint]string) error {
 	var lines []ledger.Body
 	for _, tl := range timelines {
 		byReason := map[string]*ledger.CheckpointsDropped{}
 		for _, cp := range tl.Retained() {
-			if cp.Dropped = doomed[cp]; cp.Dropped == "" || tl.Task.Deleted {
+			cp.Dropped = doomed[cp]
+			if cp.Dropped == "" || tl.Task.Deleted {
 				continue
 			}
 			if byReason[cp.Dropped] == nil {
@@ -34,7 +36,7 @@ func recordDrops(t *store.Tx, timelines []*timeline.Timeline, doomed map[*timeli
 }
 
 // deleteRefs deletes the refs of dropped checkpoints and deleted tasks. A ref that
-// the ledger does not know stays: its line may be what was lost.
+// the ledger does not know stays, because its line may have been lost, and a repair can bring that back.
 func deleteRefs(t *store.Tx, timelines []*timeline.Timeline) error {
 	refs, err := t.Repo.RepairAndListRefs(t.Ctx)
 	if err != nil {
@@ -46,10 +48,14 @@ func deleteRefs(t *store.Tx, timelines []*timeline.Timeline) error {
 	}
 	var doomed []gitexec.Ref
 	for _, ref := range refs {
-		if task, _, ok := store.ParseRef(ref.Name); ok && tasks[task] != nil {
-			if cp := tasks[task].ByID[ledger.CheckpointID(ref.ID.String())]; tasks[task].Task.Deleted || cp != nil && cp.Dropped != "" {
-				doomed = append(doomed, gitexec.Ref{Name: ref.Name})
-			}
+		task, _, ok := store.ParseRef(ref.Name)
+		tl := tasks[task]
+		if !ok || tl == nil {
+			continue
+		}
+		cp := tl.ByID[ledger.CheckpointID(ref.ID.String())]
+		if tl.Task.Deleted || cp != nil && cp.Dropped != "" {
+			doomed = append(doomed, gitexec.Ref{Name: ref.Name}) // A ref without an id is deleted.
 		}
 	}
 	return t.Repo.SetRefs(t.Ctx, doomed)
@@ -65,10 +71,12 @@ func (c *collection) purge() error {
 			marked, _ := line.Body.(*ledger.CheckpointMarked)
 			rewound := tl.Rewound[i] || marked != nil && tl.ByID[marked.ID] != nil && tl.ByID[marked.ID].Rewound
 			if tl.Task.Deleted || c.PurgeRewound && rewound {
-				gone[line.Start], purged = true, append(purged, line.Event)
+				gone[line.Start] = true
+				purged = append(purged, line.Event)
 			}
 		}
 		if len(purged) > before && !tl.Task.Deleted {
+			// This line keeps the values that the purged lines determined, such as the next checkpoint number.
 			extra = append(extra, c.NewEvent(c.Ledger.Episode, &ledger.TaskPurged{
 				OfTask: ledger.OfTask{Task: tl.Task.ID}, NextCheckpoint: tl.Task.NextCheckpoint, NextQuestion: tl.Task.LastQuestion + 1, Retained: tl.Task.Retained,
 			}))
@@ -91,13 +99,13 @@ func (c *collection) purge() error {
 
 // noteCopies names the places that gc does not clear and that may hold purged text.
 func (c *collection) noteCopies(purged []ledger.Event) {
-	records, _ := derive.Open(c.Workspace.Root).Holding(purged) // this is only advice
+	places, _ := derive.Open(c.Workspace.Root).Holding(purged) // This is only advice, so a failure stops nothing.
 	for _, path := range []string{c.Workspace.Path("damaged"), c.Workspace.Ledger() + ".torn"} {
 		if _, err := os.Lstat(path); err == nil {
-			records = append(records, path)
+			places = append(places, path)
 		}
 	}
-	for _, path := range records {
+	for _, path := range places {
 		c.out.Notes = append(c.out.Notes, path+" may still hold purged text; delete it by hand if that matters.")
 	}
 }

@@ -41,10 +41,10 @@ func PlaceOf(w workspace.Workspace) Place {
 	return p
 }
 
-// forgotten ends the name of a store that is being deleted.
-const forgotten = ".forgotten"
+// forgottenSuffix ends the name of a store that is being deleted.
+const forgottenSuffix = ".forgotten"
 
-// Workspaces lists every workspace that has a store.
+// Workspaces lists every workspace that has a store. It also deletes what is left of a store whose [Forget] was killed.
 func Workspaces() (Places, error) {
 	places := Places{Workspaces: []Place{}}
 	home, err := workspace.FindHome()
@@ -53,8 +53,8 @@ func Workspaces() (Places, error) {
 	}
 	list, err := home.List()
 	for _, w := range list {
-		if strings.HasSuffix(w.Store, forgotten) {
-			_ = os.RemoveAll(w.Store) // a killed forget left it
+		if strings.HasSuffix(w.Store, forgottenSuffix) {
+			_ = os.RemoveAll(w.Store) // If this fails, the next listing tries again.
 			continue
 		}
 		places.Workspaces = append(places.Workspaces, PlaceOf(w))
@@ -78,7 +78,8 @@ func Move(ctx context.Context, o store.Options, from, folder string) (Moved, err
 	if err != nil {
 		return Moved{}, err
 	}
-	if from, err = formerPath(home, from); err != nil {
+	from, err = formerPath(home, from)
+	if err != nil {
 		return Moved{}, err
 	}
 	root, err := workspace.Folder(folder)
@@ -119,8 +120,8 @@ func formerPath(home workspace.Home, path string) (string, error) {
 	return workspace.Resolve(absolute)
 }
 
-// moveTo gives the history to another workspace. If that has a history too, the
-// two are joined, provided that this one's folder is gone or is that very folder.
+// moveTo gives the history in s to another workspace. If that has a history too, the two are
+// joined, provided that the folder of s is gone or is the same folder under its former path.
 func moveTo(ctx context.Context, s *store.Store, to workspace.Workspace) (joined bool, err error) {
 	if to.Store == s.Workspace().Store {
 		return false, fault.Usage.Errorf("that history already belongs to %s; give the path that the folder had before", to.Root)
@@ -149,8 +150,8 @@ func Forget(ctx context.Context, s *store.Store) error {
 // deleteStore deletes a store whose lock the caller holds.
 func deleteStore(w workspace.Workspace) error {
 	w.Unindex()
-	// The rename takes it away in one step, however far the removal gets.
-	doomed := w.Store + forgotten
+	// The rename makes the store disappear in one step, so a removal that is killed leaves no half store.
+	doomed := w.Store + forgottenSuffix
 	if err := errors.Join(os.RemoveAll(doomed), os.Rename(w.Store, doomed)); err != nil {
 		return err
 	}

@@ -14,7 +14,8 @@ const Max = 16 << 20
 // MaxTitle is the limit, in bytes, of a task's title.
 const MaxTitle = 1000
 
-// Check refuses text that the ledger could not give back unchanged.
+// Check refuses text that is longer than limit bytes, or that is not UTF-8 and so would not
+// come back unchanged from the ledger. what names the text in the error.
 func Check(what, text string, limit int) error {
 	switch {
 	case len(text) > limit && limit == Max:
@@ -35,7 +36,7 @@ func Require(what, text string, limit int) error {
 	return Check(what, text, limit)
 }
 
-// Headline returns the start of a text's first line.
+// Headline returns a text's first line as valid UTF-8, cut to at most limit characters. A cut line ends in an ellipsis.
 func Headline(text string, limit int) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(strings.ToValidUTF8(text, "\ufffd")), "\n")
 	if line = strings.TrimSpace(strings.ReplaceAll(line, "\x00", "")); utf8.RuneCountInString(line) > limit {
