@@ -38,13 +38,18 @@ type Derived struct {
 
 // Derive writes the records of an episode.
 func Derive(ctx context.Context, s *store.Store, r DeriveRequest) (d Derived, err error) {
-	evidenceIn := func(t *store.Reader) (evidence, error) { return ownEvidence(t, r.Episode) }
-	if r.Ledger != "" {
-		id, events, err := readForeign(r.Ledger, r.Episode)
+	var foreign evidence
+	if r.Ledger != "" { // Another ledger is read first, so that a bad one makes no store and holds no lock.
+		foreign.episode, foreign.events, err = readForeign(r.Ledger, r.Episode)
 		if err != nil {
 			return d, err
 		}
-		evidenceIn = func(*store.Reader) (evidence, error) { return evidence{id, events}, nil }
+	}
+	evidenceIn := func(t *store.Reader) (evidence, error) {
+		if r.Ledger != "" {
+			return foreign, nil
+		}
+		return ownEvidence(t, r.Episode)
 	}
 	// A workspace without a history has no episode, and finding that out must not make a store.
 	if r.DryRun || r.Ledger == "" && !s.Workspace().Known() {
