@@ -14,11 +14,13 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// IN_CLOSE_WRITE is the only trace that a write through mmap leaves.
+// watchMask selects the events to report. It includes IN_CLOSE_WRITE because that is the only trace that a
+// write through mmap leaves.
 const watchMask = unix.IN_MODIFY | unix.IN_ATTRIB | unix.IN_CLOSE_WRITE | unix.IN_CREATE | unix.IN_MOVED_TO |
 	unix.IN_DELETE | unix.IN_MOVED_FROM | unix.IN_DELETE_SELF | unix.IN_MOVE_SELF | unix.IN_ONLYDIR | unix.IN_DONT_FOLLOW
 
-// source reads inotify itself. fsnotify hides closes and unmounts, and cannot say when the queue is empty.
+// source delivers the system's events. It reads inotify directly, because fsnotify hides closes and
+// unmounts, and cannot say when the queue is empty.
 type source struct {
 	file    *os.File
 	queue   syscall.RawConn
@@ -29,7 +31,8 @@ type source struct {
 	mu sync.Mutex
 	// mounts is a descriptor that signals a change of the mount table, or -1.
 	mounts int
-	// paths has several for a folder that is mounted in several places.
+	// paths maps each watch descriptor to its folder. A folder that is mounted in several places has several
+	// paths.
 	paths  map[uint32][]string
 	buffer [64 << 10]byte
 }
@@ -40,14 +43,17 @@ func newSource(deliver func(event)) (*source, error) {
 		return nil, err
 	}
 	s := &source{file: os.NewFile(uintptr(fd), "inotify"), deliver: deliver, paths: map[uint32][]string{}}
-	if s.queue, err = s.file.SyscallConn(); err != nil {
+	s.queue, err = s.file.SyscallConn()
+	if err != nil {
 		return nil, errors.Join(err, s.file.Close())
 	}
-	if s.mounts, err = unix.Open("/proc/self/mountinfo", unix.O_RDONLY|unix.O_CLOEXEC, 0); err != nil {
+	s.mounts, err = unix.Open("/proc/self/mountinfo", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
 		s.mounts = -1
 	}
 	go func() {
-		_ = s.queue.Read(func(fd uintptr) bool { // it ends when the file is closed
+		// Returning false makes Read wait for more events and call again, until the file is closed.
+		_ = s.queue.Read(func(fd uintptr) bool {
 			for more := true; more && !s.closed.Load(); {
 				more = s.readSome(fd)
 			}
@@ -68,20 +74,22 @@ func (s *source) close() {
 	}
 }
 
-func (s *source) add(folder string) (err error) {
-	closed := s.queue.Control(func(fd uintptr) {
+func (s *source) add(folder string) error {
+	var addErr error
+	closedErr := s.queue.Control(func(fd uintptr) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		var id int
-		if id, err = unix.InotifyAddWatch(int(fd), folder, watchMask); err == nil {
+		id, addErr = unix.InotifyAddWatch(int(fd), folder, watchMask)
+		if addErr == nil {
 			s.paths[uint32(id)] = append(s.paths[uint32(id)], folder)
 		}
 	})
-	return errors.Join(closed, err)
+	return errors.Join(closedErr, addErr)
 }
 
-// catchUp reports whether it has delivered the event of every call that has
-// returned by now. The kernel queues an event before the call returns.
+// catchUp delivers all queued events, and reports whether it succeeded. The kernel queues an event before
+// the system call that causes it returns, so every change that is complete by now has then been delivered.
 func (s *source) catchUp(ctx context.Context) bool {
 	more := true
 	_ = s.queue.Control(func(fd uintptr) {
@@ -94,7 +102,7 @@ func (s *source) catchUp(ctx context.Context) bool {
 	if more || s.mounts < 0 {
 		return false
 	}
-	// A mount over a watched folder raises no event.
+	// A mount over a watched folder raises no event, so any change to the mount table counts as lost events.
 	changed, err := unix.Poll([]unix.PollFd{{Fd: int32(s.mounts), Events: unix.POLLPRI}}, 0)
 	if changed > 0 {
 		s.deliver(event{kind: lost})
@@ -140,14 +148,14 @@ func kindOf(mask uint32) eventKind {
 	return edited
 }
 
-// hasOtherNames reports whether a file is hard-linked.
-func hasOtherNames(info os.FileInfo) bool {
+// isHardLinked reports whether a file has more than one name.
+func isHardLinked(info os.FileInfo) bool {
 	stat, ok := info.Sys().(*syscall.Stat_t)
 	return ok && !info.IsDir() && stat.Nlink > 1
 }
 
-// reportsEveryChange reports whether the folder is on a file system that only
-// this kernel writes to. One over a network, or through FUSE, changes without events.
+// reportsEveryChange reports whether the folder is on a file system that only this kernel writes to. A
+// network or FUSE file system can change without raising events.
 func reportsEveryChange(folder string) bool {
 	const zfs = 0x2fc12fc1
 	var fs unix.Statfs_t

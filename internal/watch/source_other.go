@@ -9,7 +9,8 @@ import (
 	"github.com/fsnotify/fsnotify"
 )
 
-// source delivers the system's events. They prompt the watcher's own saves; no other save relies on them.
+// source delivers the system's events. On these systems they only prompt the watcher's own saves. Other
+// saves never rely on them, because catchUp cannot promise that all have been delivered.
 type source struct{ watcher *fsnotify.Watcher }
 
 func newSource(deliver func(event)) (*source, error) {
@@ -46,8 +47,8 @@ func (s *source) close()                     { _ = s.watcher.Close() }
 func (s *source) add(folder string) error    { return s.watcher.Add(folder) }
 func (*source) catchUp(context.Context) bool { return false }
 
-// hasOtherNames matters only to an answer, and none is given here.
-func hasOtherNames(os.FileInfo) bool { return false }
+// isHardLinked is always false. Hard links matter only for answers to other saves, and none are given here.
+func isHardLinked(os.FileInfo) bool { return false }
 
-// reportsEveryChange only picks the interval of the next look here.
+// reportsEveryChange is always true. Here it decides only how often the watcher scans when no event comes.
 func reportsEveryChange(string) bool { return true }

@@ -36,56 +36,63 @@ const (
 	lost // anything may have happened, anywhere
 )
 
-// tracker knows in which folders something happened, and when it cannot know.
+// tracker follows the system's file events. It knows in which folders something has happened, and it also
+// knows when it may have missed something.
 //
-// Its watches only ever grow. When a watched folder goes or moves, or events are
-// lost, it trusts none of them and starts a new epoch from nothing: mending a
-// set of watches while folders move has races that this has not.
+// It adds watches but never removes one. When a watched folder is deleted or moved, or events are lost, it
+// drops all its watches and starts a new epoch. Mending the set instead would race with folders that are
+// still moving.
 type tracker struct {
 	ws workspace.Workspace
-	// stirred signals a change that may need a checkpoint.
-	stirred chan struct{}
+	// changed receives a value after a change that may need a checkpoint.
+	changed chan struct{}
 
 	mu      sync.Mutex
 	current *epoch
+	// leftOut holds the paths that checkpoints leave out. An edit to one of them needs no save.
 	leftOut map[string]bool
 }
 
-// epoch is one set of watches. The tracker's lock guards its fields.
+// epoch is one set of watches, with what they have reported. The tracker's lock guards its fields.
 type epoch struct {
-	// id begins each token. A new one voids those that were given out.
+	// id is the first part of each token. Changing it invalidates every token that was given out.
 	id     string
 	events *source
 	root   os.FileInfo
 	// touched maps each watched folder to the clock at its last event.
 	touched map[string]uint64
-	clock   uint64
-	digest  uint64
-	// broken is set once events may have been missed, and remote if a folder can change without any.
-	broken, remote bool
-	// fleeting holds the new names that were gone before they could be looked at.
-	fleeting map[string]bool
+	// clock counts the events. It is the second part of each token.
+	clock uint64
+	// digest is the sum of [scan.FolderDigest] over the watched folders.
+	digest uint64
+	// broken is set once events may have been missed.
+	broken bool
+	// remote is set if a watched folder is on a file system that can change without raising events.
+	remote bool
+	// vanished holds the paths that appeared and were gone again before the tracker could look at them.
+	vanished map[string]bool
 }
 
 func newTracker(ws workspace.Workspace) *tracker {
-	return &tracker{ws: ws, stirred: make(chan struct{}, 1)}
+	return &tracker{ws: ws, changed: make(chan struct{}, 1)}
 }
 
-func (t *tracker) stir() {
+// signalChange tells the watcher that a save may be needed. It never blocks.
+func (t *tracker) signalChange() {
 	select {
-	case t.stirred <- struct{}{}:
+	case t.changed <- struct{}{}:
 	default:
 	}
 }
 
-func (t *tracker) remote() bool {
+func (t *tracker) hasRemoteFolder() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.current != nil && t.current.remote
 }
 
-// doubt makes the next save look at every file.
-func (t *tracker) doubt() {
+// invalidateTokens makes the next save look at every file, because no earlier token is accepted any more.
+func (t *tracker) invalidateTokens() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.current != nil {
@@ -103,7 +110,8 @@ func (t *tracker) close() {
 	}
 }
 
-// follow makes the watches those of the folders, which come parents first.
+// follow makes the tracker watch exactly these folders, which must be listed with parents first. It keeps
+// the current epoch if that only lacks some of them, and otherwise starts a new one.
 func (t *tracker) follow(folders, leftOut []string) error {
 	t.mu.Lock()
 	t.leftOut = map[string]bool{}
@@ -119,27 +127,27 @@ func (t *tracker) follow(folders, leftOut []string) error {
 			fresh = append(fresh, folder)
 		}
 	}
-	usable := e != nil && !e.broken && known == len(e.touched) && t.sameRoot(e)
+	usable := e != nil && !e.broken && known == len(e.touched) && t.hasSameRoot(e)
 	t.mu.Unlock()
 	if !usable {
-		var err error
-		if e, err = t.begin(); err != nil {
-			return outOfWatches(err)
+		started, err := t.startEpoch()
+		if err != nil {
+			return explainWatchError(err)
 		}
-		fresh = folders
+		e, fresh = started, folders
 	}
 	for _, folder := range fresh {
 		if err := t.add(e, folder); err != nil {
-			return outOfWatches(err)
+			return explainWatchError(err)
 		}
 	}
 	if len(fresh) > 0 {
-		t.stir() // something may have happened there before the watch stood
+		t.signalChange() // something may have happened there before the watch was in place
 	}
 	return nil
 }
 
-func outOfWatches(err error) error {
+func explainWatchError(err error) error {
 	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE) {
 		return errOutOfWatches
 	}
@@ -159,31 +167,37 @@ func (e *epoch) touch(folder string) {
 	e.touched[folder] = e.clock
 }
 
-// sameRoot notices that a folder above the workspace was replaced, which raises no event.
-func (t *tracker) sameRoot(e *epoch) bool {
+// hasSameRoot reports whether the workspace's path still names the folder that the epoch watches. Replacing
+// a folder above the workspace changes that without raising any event.
+func (t *tracker) hasSameRoot(e *epoch) bool {
 	now, err := os.Stat(t.ws.Root)
 	return err == nil && os.SameFile(now, e.root)
 }
 
-func (t *tracker) begin() (*epoch, error) {
+// startEpoch drops all watches, and starts an epoch that watches no folder of the workspace yet.
+func (t *tracker) startEpoch() (*epoch, error) {
 	t.close()
 	root, err := os.Stat(t.ws.Root)
 	if err != nil {
 		return nil, err
 	}
-	e := &epoch{id: rand.Text(), root: root, touched: map[string]uint64{}, fleeting: map[string]bool{}}
-	if e.events, err = newSource(func(event event) { t.note(e, event) }); err != nil {
+	e := &epoch{id: rand.Text(), root: root, touched: map[string]uint64{}, vanished: map[string]bool{}}
+	e.events, err = newSource(func(event event) { t.handleEvent(e, event) })
+	if err != nil {
 		return nil, err
 	}
 	t.mu.Lock()
 	t.current = e
 	t.mu.Unlock()
 	if project, ok := t.ws.Project(); ok {
-		_ = e.events.add(filepath.Join(project.Common, "info")) // for its exclude file, which it may not have
+		// The project's info/exclude holds ignore rules. The folder may not exist, so a failure is harmless.
+		_ = e.events.add(filepath.Join(project.Common, "info"))
 	}
 	return e, nil
 }
 
+// add watches one more folder. If the folder has gone or been replaced since the scan that listed it, that
+// is no error: the epoch is marked as broken, and the next save starts a new one.
 func (t *tracker) add(e *epoch, folder string) error {
 	path := filepath.Join(t.ws.Root, filepath.FromSlash(folder))
 	t.mu.Lock()
@@ -197,63 +211,71 @@ func (t *tracker) add(e *epoch, folder string) error {
 	outOfReach := errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOTDIR)
 	replaced := err == nil && (statErr != nil || !info.IsDir())
 	if outOfReach || replaced {
-		e.broken = true // it changed since the scan
+		e.broken = true
 		return nil
 	}
 	e.touch(folder)
-	e.digest, e.remote = e.digest+scan.FolderDigest(folder), e.remote || !local
+	e.digest += scan.FolderDigest(folder)
+	e.remote = e.remote || !local
 	return err
 }
 
-func (t *tracker) note(e *epoch, event event) {
+// handleEvent marks the folders that an event concerns, and signals a change if a save may be needed.
+func (t *tracker) handleEvent(e *epoch, event event) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if event.kind == lost {
 		e.broken = true
-		t.stir()
+		t.signalChange()
 		return
 	}
 	path, inside := t.ws.Relative(event.path)
 	if inside && e.watches(path) {
 		e.touch(path)
-		e.broken = e.broken || event.kind != edited
+		if event.kind != edited {
+			e.broken = true // a watched folder itself was moved, removed or replaced
+		}
 	}
 	if parent := scan.Parent(path); inside && e.watches(parent) {
 		e.touch(parent)
-		if e.mayBeLink(event) {
-			e.id = rand.Text()
-		}
+		e.checkForHardLink(event)
 	}
 	if !t.isLeftOut(path) || event.kind == appeared {
-		t.stir()
+		t.signalChange()
 	}
 }
 
-// isLeftOut also holds for a path in a left-out folder, which is watched if an included file may appear in it.
+// isLeftOut reports whether the path or a folder above it is left out. Events do come from inside a
+// left-out folder, because it is watched if an included file may appear in it.
 func (t *tracker) isLeftOut(path string) bool {
 	return path != "" && (t.leftOut[path] || t.isLeftOut(scan.Parent(path)))
 }
 
-// mayBeLink reports whether the event may be that of a second name for a file.
-// A write by that name raises no event in the folder of the first.
-func (e *epoch) mayBeLink(event event) bool {
-	if event.kind == edited {
-		return false
+// checkForHardLink invalidates all tokens if the event may mean that a file got a second name. A write
+// through that name raises no event in the folder of the first, so only a full scan would find it.
+func (e *epoch) checkForHardLink(event event) {
+	mayBeLink := false
+	switch event.kind {
+	case appeared:
+		if info, err := os.Lstat(event.path); err == nil {
+			mayBeLink = isHardLinked(info)
+		} else {
+			e.vanished[event.path] = true
+		}
+	case removed:
+		mayBeLink = e.vanished[event.path] // it is too late to find out what it was
+		delete(e.vanished, event.path)
+	case movedAway:
+		delete(e.vanished, event.path) // it is checked where it appears next
+	case edited, lost:
 	}
-	unseen := e.fleeting[event.path]
-	if event.kind != appeared {
-		delete(e.fleeting, event.path)
-		return unseen && event.kind == removed // one that moved is looked at where it appears
+	if mayBeLink {
+		e.id = rand.Text()
 	}
-	info, err := os.Lstat(event.path)
-	if err != nil {
-		e.fleeting[event.path] = true
-		return false
-	}
-	return hasOtherNames(info)
 }
 
-// Since implements [shadow.Watcher].
+// Since implements [shadow.Watcher]. It first handles every queued event, so that the answer covers all
+// changes that were made before the call.
 func (t *tracker) Since(ctx context.Context, token string) (shadow.Activity, bool) {
 	t.mu.Lock()
 	e := t.current
@@ -261,7 +283,7 @@ func (t *tracker) Since(ctx context.Context, token string) (shadow.Activity, boo
 	caughtUp := e != nil && e.events.catchUp(ctx)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if !caughtUp || e != t.current || e.broken || e.remote || !t.sameRoot(e) {
+	if !caughtUp || e != t.current || e.broken || e.remote || !t.hasSameRoot(e) {
 		return shadow.Activity{}, false
 	}
 	a := shadow.Activity{Token: fmt.Sprint(e.id, " ", e.clock), Watched: e.digest}
