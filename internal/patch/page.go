@@ -21,7 +21,7 @@ const (
 	Same    LineKind = "same"
 	Added   LineKind = "added"
 	Removed LineKind = "removed"
-	// Note is git's remark on the line before, which has no newline.
+	// Note is git's remark that the line before it does not end in a newline.
 	Note LineKind = "note"
 )
 
@@ -31,7 +31,7 @@ type Line struct {
 	Old  int      `json:"old,omitempty"`
 	New  int      `json:"new,omitempty"`
 	Text string   `json:"text"`
-	// Cut counts the bytes that Text lacks.
+	// Cut is the number of bytes that were cut off the end of Text.
 	Cut int `json:"cut,omitempty"`
 }
 
@@ -44,12 +44,15 @@ type Page struct {
 	More  bool   `json:"more"`
 }
 
-// ReadPage reads the lines of one file from a patch. The patch may have others
-// too: git takes a path to mean a folder of that name as well.
-func ReadPage(patch io.Reader, oldPath, newPath string, part Window) (Page, error) {
-	out, in := Page{Lines: []Line{}}, bufio.NewReaderSize(patch, max(part.Width+1+utf8.UTFMax, 64<<10))
-	var ours, inHunk bool
-	var oldAt, newAt, count int
+// ReadPage returns the lines of one file that fall in the window, and stops reading once it has them. It
+// passes over other files. A patch for one path can hold some, because git also takes the path to mean a
+// folder of that name.
+func ReadPage(patch io.Reader, oldPath, newPath string, window Window) (Page, error) {
+	out := Page{Lines: []Line{}}
+	// The buffer holds a line's leading sign, Width bytes, and the rest of a character that crosses that limit.
+	in := bufio.NewReaderSize(patch, max(window.Width+1+utf8.UTFMax, 64<<10))
+	var inFile, inHunk bool
+	var oldNumber, newNumber, count int
 	for {
 		text, size, err := readLine(in)
 		if errors.Is(err, io.EOF) {
@@ -58,42 +61,49 @@ func ReadPage(patch io.Reader, oldPath, newPath string, part Window) (Page, erro
 			return out, err
 		}
 		if names, ok := strings.CutPrefix(text, "diff --git "); ok {
-			ours, inHunk = namesAre(names, oldPath, newPath), false
+			inFile, inHunk = headingNames(names, oldPath, newPath), false
 			continue
 		}
 		inHunk = inHunk || strings.HasPrefix(text, "@@ ")
-		if !ours || !inHunk || text == "" {
+		if !inFile || !inHunk || text == "" {
 			continue
 		}
 		var l Line
 		switch text[0] {
 		case '@':
 			l.Kind = Hunk
-			oldAt, newAt = numberAfter(text, " -"), numberAfter(text, " +")
+			oldNumber, newNumber = numberAfter(text, " -"), numberAfter(text, " +")
 		case '+':
-			l.Kind, l.New, newAt = Added, newAt, newAt+1
+			l = Line{Kind: Added, New: newNumber}
+			newNumber++
 		case '-':
-			l.Kind, l.Old, oldAt = Removed, oldAt, oldAt+1
+			l = Line{Kind: Removed, Old: oldNumber}
+			oldNumber++
 		case '\\':
 			l.Kind = Note
 		default:
-			l.Kind, l.Old, l.New, oldAt, newAt = Same, oldAt, newAt, oldAt+1, newAt+1
+			l = Line{Kind: Same, Old: oldNumber, New: newNumber}
+			oldNumber++
+			newNumber++
 		}
-		if count++; count <= part.From {
+		count++
+		if count <= window.From {
 			continue
 		}
-		if out.More = len(out.Lines) == part.Lines; out.More {
+		if len(out.Lines) == window.Lines {
+			out.More = true
 			return out, nil
 		}
 		if l.Kind != Hunk {
 			text, size = text[1:], size-1
 		}
-		l.Text, l.Cut = clip(text, size, part.Width)
+		l.Text, l.Cut = clip(text, size, window.Width)
 		out.Lines = append(out.Lines, l)
 	}
 }
 
-// readLine returns as much of a line as the reader's buffer holds, and the size of all of it.
+// readLine consumes one line. It returns as much of it as the reader's buffer holds, and the size of the
+// whole line.
 func readLine(in *bufio.Reader) (text string, size int, err error) {
 	for first := true; ; first = false {
 		piece, err := in.ReadSlice('\n')
@@ -108,8 +118,9 @@ func readLine(in *bufio.Reader) (text string, size int, err error) {
 	}
 }
 
-// namesAre reports whether a patch's heading has these paths, each of which git may have quoted.
-func namesAre(names, oldPath, newPath string) bool {
+// headingNames reports whether the text after "diff --git " names these two paths. git may have quoted
+// either.
+func headingNames(names, oldPath, newPath string) bool {
 	for _, want := range []string{"a/" + oldPath, "b/" + newPath} {
 		written := want
 		if quoted, err := strconv.QuotedPrefix(names); err == nil {
@@ -127,14 +138,15 @@ func namesAre(names, oldPath, newPath string) bool {
 	return names == ""
 }
 
+// numberAfter returns the line number that follows the mark in a hunk's heading, such as "@@ -3,2 +4,2 @@".
 func numberAfter(heading, mark string) (n int) {
 	_, rest, _ := strings.Cut(heading, mark)
 	_, _ = fmt.Sscanf(rest, "%d", &n)
 	return n
 }
 
-// clip returns the whole characters within width, and how many of size bytes remain.
-// JSON cannot carry a byte that is not UTF-8, so it is spelt out.
+// clip returns the whole characters that fit in width bytes, and how many of the line's size bytes that
+// leaves out. JSON cannot carry a byte that is not UTF-8, so such a byte is written as \xNN.
 func clip(text string, size, width int) (shown string, cut int) {
 	var out strings.Builder
 	at := 0

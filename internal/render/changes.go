@@ -28,8 +28,9 @@ func styleOf(status shadow.Status) style {
 	}
 }
 
-// merged lists files and folders by path, a folder with a final slash.
-func merged(c checkpoint.Changes) []checkpoint.File {
+// filesAndFolders returns the changed files and folders as one list, sorted by path. A folder's path ends
+// in a slash.
+func filesAndFolders(c checkpoint.Changes) []checkpoint.File {
 	all := slices.Clone(c.Files)
 	for _, f := range c.Folders {
 		f.Path.Path += "/"
@@ -53,9 +54,10 @@ func (p Printer) fileName(f checkpoint.File) string {
 	return name
 }
 
-// Changes lists changes, up to limit if that is not zero.
+// Changes lists up to limit changes, or all of them if limit is zero. If just one more remains, it is
+// listed too, since saying so would take a line as well.
 func (p Printer) Changes(c checkpoint.Changes, limit int) {
-	all := merged(c)
+	all := filesAndFolders(c)
 	for i, f := range all {
 		if limit > 0 && i == limit && len(all) > limit+1 {
 			p.more(len(all) - limit)
@@ -86,11 +88,12 @@ func (p Printer) Stat(c checkpoint.Changes) {
 		}
 		return cell{sign + fmt.Sprint(n), s, true}
 	}
-	for _, f := range merged(c) {
+	for _, f := range filesAndFolders(c) {
 		rows = append(rows, []cell{{text: string(f.Status), style: styleOf(f.Status)}, number("+", f.Added, green), number("-", f.Removed, red), plain(p.fileName(f))})
 		added, removed = added+f.Added, removed+f.Removed
 	}
-	if p.table(rows); len(rows) > 0 {
+	p.table(rows)
+	if len(rows) > 0 {
 		p.Linef("%s changed, %s added, %s removed", english.Count(len(c.Files), "file"), english.Count(added, "line"), humanize.Comma(int64(removed)))
 	}
 }
@@ -209,7 +212,7 @@ func (p Printer) Status(s checkpoint.Status, limit int, verbose bool) {
 	p.table(rows)
 	switch {
 	case s.Hint != "":
-		p.Linef("\n%s.", sentence(Escape(s.Hint)))
+		p.Linef("\n%s.", capitalize(Escape(s.Hint)))
 	case s.Len() == 0:
 		p.Linef("\nNo changes since %s.", s.BaseLabel)
 	default:
@@ -217,7 +220,7 @@ func (p Printer) Status(s checkpoint.Status, limit int, verbose bool) {
 		p.Changes(s.Changes, limit)
 	}
 	for _, d := range s.Deletions {
-		p.Linef("%s", sentence(Escape(d.Message)))
+		p.Linef("%s", capitalize(Escape(d.Message)))
 	}
 	if len(s.Skipped) > 0 {
 		p.Linef("\nSkipped:")
@@ -234,4 +237,4 @@ func (p Printer) Status(s checkpoint.Status, limit int, verbose bool) {
 	}
 }
 
-func sentence(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+func capitalize(text string) string { return strings.ToUpper(text[:1]) + text[1:] }

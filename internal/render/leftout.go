@@ -23,8 +23,9 @@ func (p Printer) leftOutPath(l checkpoint.LeftOut) string {
 	return p.path(l.Path.Path)
 }
 
-// byWorth orders items so that the first few are those that people would miss most. The
-// rules take turns, so that a thousand pictures do not hide one database. Caches come last.
+// byWorth orders items so that those which people would miss most come first. It takes one item of each
+// rule in turn, so that a thousand pictures do not hide one database. Within a turn, generated files come
+// after precious ones. Disposable items, such as caches, come after all others.
 func byWorth[T any](items []T, ruleOf func(T) builtin.Rule) []T {
 	type ranked struct {
 		item T
@@ -34,7 +35,8 @@ func byWorth[T any](items []T, ruleOf func(T) builtin.Rule) []T {
 	for i, item := range items {
 		rule := ruleOf(item)
 		all[i] = ranked{item, 2 * turns[rule]}
-		switch turns[rule]++; rule.Worth {
+		turns[rule]++
+		switch rule.Worth {
 		case builtin.Generated:
 			all[i].rank++
 		case builtin.Disposable:
@@ -54,6 +56,8 @@ func ruleOfLeftOut(l checkpoint.LeftOut) builtin.Rule {
 	return builtin.Rule{Pattern: l.Rule, Group: l.Group, Worth: l.Worth}
 }
 
+// ruleOfGap returns the rule by which to rank a path that was not restored. A path that resembles no
+// built-in rule counts as precious, and takes turns with the others that have the same reason.
 func ruleOfGap(s checkpoint.Skipped) builtin.Rule {
 	if rule, resembles := builtin.Resembling(s.Path.Path, true); resembles {
 		return rule
@@ -61,7 +65,8 @@ func ruleOfGap(s checkpoint.Skipped) builtin.Rule {
 	return builtin.Rule{Pattern: s.Reason, Worth: builtin.Precious}
 }
 
-// LeftOutNotice says in two lines what a save has left out, and how to include it.
+// LeftOutNotice says in two lines what a save has left out, and how to include it. The list must not be
+// empty.
 func (p Printer) LeftOutNotice(list []checkpoint.LeftOut) string {
 	const maxNamed = 6
 	list = byWorth(list, ruleOfLeftOut)

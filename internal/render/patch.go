@@ -12,6 +12,7 @@ func (p Printer) Patch() io.WriteCloser { return &patchWriter{Printer: p} }
 
 type patchWriter struct {
 	Printer
+	// partial is the start of a line whose newline has not been written yet.
 	partial []byte
 	inHunk  bool
 }
@@ -55,7 +56,7 @@ func (w *patchWriter) flush() error {
 	line, carriage := strings.CutSuffix(line, "\r")
 	line = w.paint(s, escape(line, "\t"))
 	if carriage && s != "" {
-		line += w.paint(faint, `\r`) // on a changed line, it may be the change
+		line += w.paint(faint, `\r`) // on a changed line, the carriage return may be all that changed
 	}
 	_, err := io.WriteString(w.Out, line+"\n")
 	return err

@@ -14,7 +14,8 @@ import (
 	"cairn/ledger"
 )
 
-// Printer writes results. It drops errors: the writer keeps them.
+// Printer writes results as text. Its methods ignore write errors, so a caller that needs them gives it a
+// writer that remembers them.
 type Printer struct {
 	Out   io.Writer
 	Color bool
@@ -95,7 +96,8 @@ func (p Printer) heading(titles ...string) []cell {
 	return row
 }
 
-// table aligns columns. Text of any width belongs in the last.
+// table prints rows with aligned columns, and omits a column that is empty in every row. It measures text
+// in runes, so text that may hold wide characters or colours belongs in the last column.
 func (p Printer) table(rows [][]cell) {
 	var widths []int
 	for _, row := range rows {

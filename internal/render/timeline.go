@@ -14,6 +14,7 @@ import (
 
 func stamp(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
 
+// gutter indents an entry's body past the time in its heading.
 const gutter = "          "
 
 // Log shows a timeline like a chat history.
@@ -56,9 +57,10 @@ func (p Printer) brief(e timeline.Entry) string {
 	return head
 }
 
-// describe returns an entry's escaped heading, and its text as it is.
+// describe returns an entry's heading and body. The heading is escaped already; the caller must escape the
+// body.
 func (p Printer) describe(e timeline.Entry) (head, body string) {
-	why := func(text string) string {
+	withReason := func(text string) string {
 		if e.Why == "" {
 			return text
 		}
@@ -80,7 +82,7 @@ func (p Printer) describe(e timeline.Entry) (head, body string) {
 		}
 		return p.paint(bold+";"+s, Escape(string(e.Role))), e.Text
 	case timeline.KindDecision:
-		return p.paint(green, "decision"), why(e.Text)
+		return p.paint(green, "decision"), withReason(e.Text)
 	case timeline.KindQuestion:
 		return p.paint(cyan, fmt.Sprint("question ", e.Question)), e.Text
 	case timeline.KindAnswer:
@@ -96,7 +98,7 @@ func (p Printer) describe(e timeline.Entry) (head, body string) {
 		if e.Verify != nil {
 			head += p.paint(faint, ", verified by "+oneLine(e.Verify.Command, 80))
 		}
-		return head, why("")
+		return head, withReason("")
 	default:
 		return p.paint(cyan, "↩ "+Escape(e.Text)), ""
 	}
@@ -124,6 +126,7 @@ func (p Printer) checkpoint(c *timeline.CheckpointEntry) string {
 	return head
 }
 
+// step says what a checkpoint changed, with the first few paths.
 func (p Printer) step(c *timeline.CheckpointEntry) string {
 	s := c.Changes
 	if c.Initial {
@@ -145,10 +148,11 @@ func (p Printer) step(c *timeline.CheckpointEntry) string {
 // Event shows one line of the ledger.
 func (p Printer) Event(e ledger.Event) {
 	name := fmt.Sprintf("%-21s", Escape(string(e.Body.Event())))
-	p.Linef("%s  %s  %s", p.paint(faint, e.Time.Local().Format(time.DateTime)), p.paint(cyan, name), oneLine(gist(e), 160))
+	p.Linef("%s  %s  %s", p.paint(faint, e.Time.Local().Format(time.DateTime)), p.paint(cyan, name), oneLine(eventSummary(e), 160))
 }
 
-func gist(e ledger.Event) string {
+// eventSummary returns the main fields of an event. The caller must escape them.
+func eventSummary(e ledger.Event) string {
 	switch b := e.Body.(type) {
 	case *ledger.TaskStarted:
 		return fmt.Sprint(b.Task, "  ", b.Title)

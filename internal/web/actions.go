@@ -18,7 +18,8 @@ type restoreInput struct {
 	Confirmed *int `json:"confirmed"`
 }
 
-// restored adds the words that name the target.
+// restored is the result of a restore or an undo, together with the label of its target, which the result's
+// own JSON leaves out.
 type restored struct {
 	restore.Result
 	Target string `json:"label"`
@@ -46,7 +47,8 @@ type enabledInput struct {
 	Enabled *bool `json:"enabled"`
 }
 
-// setEnabled answers with the settings in force, where the environment may have the last word.
+// setEnabled turns automatic checkpoints on or off for the workspace. It answers with the settings in
+// force, which differ from the request if an environment variable overrides it.
 func setEnabled(c call, in enabledInput) (settings, error) {
 	if in.Enabled == nil {
 		return settings{}, fault.Usage.Errorf(`the setting needs a value; give "enabled" as true or false`)

@@ -14,11 +14,12 @@ import (
 	"cairn/internal/usertext"
 )
 
-// warningHeader carries an operation's warnings, each percent-encoded, as
-// stderr does for a command. The body is then just what the command prints.
+// warningHeader carries an operation's warnings, each percent-encoded. It does for the page what stderr
+// does for a command, so that the body can be the same JSON that the command prints.
 const warningHeader = "Cairn-Warning"
 
-// maxBody leaves room for the longest text, with every byte escaped.
+// maxBody limits a request's body. It leaves room for the longest text that cairn accepts, even if every
+// byte is escaped.
 const maxBody = 8 * usertext.Max
 
 // call is one request to an operation.
@@ -31,7 +32,8 @@ type call struct {
 // none is the input of an operation that takes none.
 type none struct{}
 
-// operation makes a handler of a function. Its input is the JSON body, and the query's "task" picks the task.
+// operation turns a function into a handler. The handler decodes the JSON body into the function's input,
+// opens the store, and answers with the result or the error. The query's "task" picks the task.
 func operation[In, Out any](s *Server, do func(call, In) (Out, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var in In
@@ -41,26 +43,28 @@ func operation[In, Out any](s *Server, do func(call, In) (Out, error)) http.Hand
 			writeError(w, fault.Usage.Errorf("the request cannot be read (%w); send one JSON object", err))
 			return
 		}
-		heard := &warnings{Notifier: s.options.Notify}
+		collected := &warnings{Notifier: s.options.Notify}
 		c, o := call{ctx: r.Context(), query: r.URL.Query()}, s.options
 		if r.Method == http.MethodPost {
 			c.ctx = s.lifetime // closing the tab must not leave a restore half done
 		}
-		o.Notify = heard
+		o.Notify = collected
 		if id := c.query.Get("task"); id != "" {
 			o.Task = id
 		}
 		var out Out
 		var err error
-		if c.Store, err = store.Open(c.ctx, o); err == nil {
+		c.Store, err = store.Open(c.ctx, o)
+		if err == nil {
 			out, err = do(c, in)
 		}
-		heard.addTo(w.Header())
+		collected.addTo(w.Header())
 		answer(w, out, err)
 	}
 }
 
-// warnings keeps one operation's warnings for the page. Runs of git go on to the terminal, for --verbose.
+// warnings collects one operation's warnings for the page, and drops its progress reports. Debug messages
+// still go to the terminal, for --verbose.
 type warnings struct {
 	store.Notifier
 	mu   sync.Mutex
@@ -76,14 +80,16 @@ func (n *warnings) Warn(message string) {
 	n.list = append(n.list, message)
 }
 
-// addTo keeps within the size of header that browsers take. The rest goes to the terminal.
+// addTo adds the warnings to a response's header. Those that would make it larger than browsers accept go
+// to the terminal instead.
 func (n *warnings) addTo(h http.Header) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	room := 64 << 10
 	for _, message := range n.list {
 		value := url.QueryEscape(message)
-		if room -= len(warningHeader) + len(value); room > 0 {
+		room -= len(warningHeader) + len(value)
+		if room > 0 {
 			h.Add(warningHeader, value)
 		} else {
 			n.Notifier.Warn(message)

@@ -10,7 +10,8 @@ import (
 	"cairn/internal/fault"
 )
 
-// keptDiffs is enough for a few tabs. A diff with the workspace holds a copy of the changed files.
+// keptDiffs is how many diffs stay open. It is enough for a few tabs, and no more because a diff with the
+// workspace holds a copy of the changed files.
 const keptDiffs = 6
 
 // openDiff is a comparison that stays open, so that each file's patch agrees with the list.
@@ -18,7 +19,7 @@ type openDiff struct {
 	*checkpoint.Diff
 	id    string
 	files []checkpoint.File
-	// users counts the requests that read it, and one more while it is kept.
+	// users counts the requests that are reading the diff, plus one while it is in [openDiffs.kept].
 	users int
 }
 
@@ -30,6 +31,7 @@ type openDiffs struct {
 	kept []*openDiff
 }
 
+// add keeps a diff open under a new id. If that makes too many, it releases the least recently used one.
 func (o *openDiffs) add(d *checkpoint.Diff, files []checkpoint.File) (id string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -37,28 +39,31 @@ func (o *openDiffs) add(d *checkpoint.Diff, files []checkpoint.File) (id string)
 	id = strconv.Itoa(o.opened)
 	o.kept = append(o.kept, &openDiff{Diff: d, id: id, files: files, users: 1})
 	if len(o.kept) > keptDiffs {
-		o.kept[0].leave()
+		o.kept[0].release()
 		o.kept = slices.Delete(o.kept, 0, 1)
 	}
 	return id
 }
 
-func (d *openDiff) leave() {
-	if d.users--; d.users == 0 {
+// release gives up one use of the diff, and closes it after the last. The caller holds the lock of
+// openDiffs.
+func (d *openDiff) release() {
+	d.users--
+	if d.users == 0 {
 		d.Close()
 	}
 }
 
 // use calls do with the file that the query's "diff" and "file" name. The diff stays open meanwhile.
 func (o *openDiffs) use(query url.Values, do func(*checkpoint.Diff, checkpoint.File) error) error {
-	d := o.take(query.Get("diff"))
+	d := o.acquire(query.Get("diff"))
 	if d == nil {
 		return fault.NotFound.Errorf("this diff is no longer open; open it again")
 	}
 	defer func() {
 		o.mu.Lock()
 		defer o.mu.Unlock()
-		d.leave()
+		d.release()
 	}()
 	i, err := strconv.Atoi(query.Get("file"))
 	if err != nil || i < 0 || i >= len(d.files) {
@@ -67,7 +72,9 @@ func (o *openDiffs) use(query url.Values, do func(*checkpoint.Diff, checkpoint.F
 	return do(d.Diff, d.files[i])
 }
 
-func (o *openDiffs) take(id string) *openDiff {
+// acquire returns the diff with this id, or nil, and marks it as the most recently used. The caller
+// releases it.
+func (o *openDiffs) acquire(id string) *openDiff {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	i := slices.IndexFunc(o.kept, func(d *openDiff) bool { return d.id == id })
@@ -84,7 +91,7 @@ func (o *openDiffs) closeAll() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for _, d := range o.kept {
-		d.leave()
+		d.release()
 	}
 	o.kept = nil
 }
@@ -95,7 +102,7 @@ type diffInput struct {
 	Step bool   `json:"step"`
 }
 
-// diffList is a diff's files, and the id under which their lines can be had.
+// diffList lists a diff's files. Later requests for their lines name the diff by its ID.
 type diffList struct {
 	ID string `json:"diff"`
 	checkpoint.DiffResult

@@ -10,10 +10,12 @@ import (
 	"cairn/internal/fault"
 )
 
-// policy allows the page's own files and API. Trusted Types make it an error to turn a string into markup.
+// policy is the Content-Security-Policy. It allows only the page's own files and API, and its Trusted Types
+// rules make it an error to turn a string into markup.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
+// guard sets the security headers on every response, and answers 403 to a request that admit refuses.
 func (s *Server) guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		h := w.Header()
@@ -31,8 +33,9 @@ func (s *Server) guard(next http.Handler) http.Handler {
 	})
 }
 
+// admit returns an error unless the request has this server's Host, no foreign Origin, and the token.
 func (s *Server) admit(r *http.Request) error {
-	// Another name for this address may be a web site's, pointed here by its DNS.
+	// Any other host name may belong to a web site whose DNS points at this address (DNS rebinding).
 	name, port, hasPort := strings.Cut(r.Host, ":")
 	if !hasPort {
 		port = "80"
@@ -43,7 +46,7 @@ func (s *Server) admit(r *http.Request) error {
 	if origin := r.Header.Get("Origin"); origin != "" && origin != "http://"+r.Host {
 		return fault.Refused.Errorf("cairn does not answer pages from %q; open the address that 'cairn ui' printed", origin)
 	}
-	// An import cannot carry the token, and these files are the same for everyone.
+	// Assets need no token. A script's import cannot carry one, and these files are the same for everyone.
 	if file, ok := strings.CutPrefix(r.URL.Path, assetsPath); ok && !strings.Contains(file, "/") {
 		return nil
 	}
@@ -53,11 +56,12 @@ func (s *Server) admit(r *http.Request) error {
 	return nil
 }
 
-// requests lets the server wait for its handlers. It does not wait for
-// connections, which a browser keeps open in case it needs them.
+// requests lets the server wait for its running handlers when it stops. Waiting for connections would not
+// do, because a browser keeps idle ones open.
 type requests struct{ running sync.RWMutex }
 
-func (q *requests) count(next http.Handler) http.Handler {
+// track makes wait cover the handler. Once wait has been called, new requests are answered with 503.
+func (q *requests) track(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if q.running.TryRLock() {
 			defer q.running.RUnlock()

@@ -16,16 +16,18 @@ import (
 // The limits of one answer, which keep a generated file from stalling the page.
 const (
 	pageLines = 500
-	// lineBytes is how much of a line a page has, and wholeLineBytes how much a request for that one line gets.
+	// A page has the first lineBytes of each line. A request for one whole line gets up to wholeLineBytes.
 	lineBytes      = 1000
 	wholeLineBytes = 256 << 10
 )
 
+// pathsOf returns a file's old and new path, which are the same unless it was renamed.
 func pathsOf(f checkpoint.File) []string {
 	return []string{cmp.Or(f.OldPath, f.Path.Path), f.Path.Path}
 }
 
-// lines answers with a page of one file's patch, from the line "from". With "whole" it has that line alone.
+// lines answers with a page of one file's patch. The query's "from" is the number of lines to pass over.
+// With "whole", the page has just one line, which is cut off much later.
 func (s *Server) lines(w http.ResponseWriter, r *http.Request) {
 	query := r.URL.Query()
 	from, err := strconv.Atoi(cmp.Or(query.Get("from"), "0"))
@@ -33,20 +35,20 @@ func (s *Server) lines(w http.ResponseWriter, r *http.Request) {
 		writeError(w, fault.Usage.Errorf("from cannot be %q; give a whole number", query.Get("from")))
 		return
 	}
-	part := patch.Window{From: from, Lines: pageLines, Width: lineBytes}
+	window := patch.Window{From: from, Lines: pageLines, Width: lineBytes}
 	if query.Has("whole") {
-		part.Lines, part.Width = 1, wholeLineBytes
+		window.Lines, window.Width = 1, wholeLineBytes
 	}
 	var result patch.Page
 	err = s.diffs.use(query, func(d *checkpoint.Diff, f checkpoint.File) (err error) {
-		result, err = pageOf(r.Context(), d, pathsOf(f), part)
+		result, err = pageOf(r.Context(), d, pathsOf(f), window)
 		return err
 	})
 	answer(w, result, err)
 }
 
-// pageOf stops git once the page is full.
-func pageOf(ctx context.Context, d *checkpoint.Diff, paths []string, part patch.Window) (patch.Page, error) {
+// pageOf reads one page of the patch between a file's old and new path. It stops git once the page is full.
+func pageOf(ctx context.Context, d *checkpoint.Diff, paths []string, window patch.Window) (patch.Page, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	text, sink := io.Pipe()
 	done := make(chan struct{})
@@ -54,7 +56,7 @@ func pageOf(ctx context.Context, d *checkpoint.Diff, paths []string, part patch.
 		defer close(done)
 		_ = sink.CloseWithError(d.Patch(ctx, sink, shadow.PatchOptions{Paths: paths}))
 	}()
-	result, err := patch.ReadPage(text, paths[0], paths[1], part)
+	result, err := patch.ReadPage(text, paths[0], paths[1], window)
 	cancel()
 	_ = text.Close()
 	<-done
@@ -67,7 +69,7 @@ func (s *Server) patch(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 		w.Header().Set("Content-Disposition", `attachment; filename="cairn.patch"`)
 		if err := d.Patch(r.Context(), w, shadow.PatchOptions{Binary: true, Paths: pathsOf(f)}); err != nil {
-			panic(http.ErrAbortHandler) // half a patch must not pass for the whole
+			panic(http.ErrAbortHandler) // break the connection, so that the browser does not keep half a patch
 		}
 		return nil
 	})

@@ -31,8 +31,8 @@ type Server struct {
 	lifetime context.Context
 }
 
-// Listen takes a port on 127.0.0.1, any free one for 0. Each request opens the
-// workspace with the options, and so sees the settings of that moment.
+// Listen binds a port on 127.0.0.1, or any free port if port is 0. Each request opens the store afresh with
+// these options, so it sees the settings as they are at that moment.
 func Listen(ws workspace.Workspace, o store.Options, port int) (*Server, error) {
 	listener, err := net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: port})
 	if err != nil {
@@ -48,13 +48,14 @@ func (s *Server) URL() string { return fmt.Sprintf("http://127.0.0.1:%d/?token=%
 // Close gives up the port.
 func (s *Server) Close() { _ = s.listener.Close() }
 
-// Serve answers until ctx ends. That interrupts operations as it does a command's, and Serve waits for them.
+// Serve answers requests until ctx ends. Running operations are then interrupted, as Ctrl-C interrupts a
+// command, and Serve returns once they have stopped.
 func (s *Server) Serve(ctx context.Context) error {
 	defer s.diffs.closeAll()
 	s.lifetime = ctx
 	var busy requests
 	server := &http.Server{
-		Handler: busy.count(s.guard(s.routes())), ReadHeaderTimeout: 30 * time.Second,
+		Handler: busy.track(s.guard(s.routes())), ReadHeaderTimeout: 30 * time.Second,
 		BaseContext: func(net.Listener) context.Context { return ctx },
 	}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
@@ -83,7 +84,7 @@ func (s *Server) routes() http.Handler {
 	route(http.MethodGet, "candidates", operation(s, candidates))
 	route(http.MethodGet, "diff/lines", s.lines)
 	route(http.MethodGet, "diff/patch", s.patch)
-	// A comparison with the workspace takes the lock and stages files, so it is no GET.
+	// A comparison with the workspace takes the lock and copies the changed files, so it cannot be a GET.
 	route(http.MethodPost, "diff", operation(s, s.openDiff))
 	route(http.MethodPost, "restore", operation(s, restoreCheckpoint))
 	route(http.MethodPost, "undo", operation(s, undo))

@@ -16,7 +16,8 @@ import (
 	"cairn/ledger"
 )
 
-// pulse answers with a stamp that changes when anything on the page may have. It opens no file.
+// pulse answers with a stamp that changes whenever something on the page may have changed. The page polls
+// it, so it looks only at sizes and times and opens no file.
 func (s *Server) pulse(w http.ResponseWriter, _ *http.Request) {
 	var stamp strings.Builder
 	queue := filepath.Join(s.ws.Root, derive.Folder, "candidates")
