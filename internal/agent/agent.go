@@ -39,8 +39,8 @@ func (n Name) Title() string {
 	return n.protocol().title
 }
 
-// ProjectFile is the settings file as a slash path relative to the workspace:
-// the personal one where the agent has one.
+// ProjectFile returns the agent's settings file as a slash path relative to the workspace. If the agent has
+// both a shared and a personal file, it is the personal one.
 func (n Name) ProjectFile() string { return n.protocol().projectFile }
 
 // UserFile is the absolute path of the settings file that applies to every

@@ -26,7 +26,8 @@ type dialect struct {
 	end    string
 }
 
-// posix ends in cat when cairn fails, since Codex reports a payload that nobody read.
+// posix returns the dialect for Unix. If cairn fails, the line runs cat to consume the payload, because
+// Codex reports an error for a payload that nobody read.
 func posix() dialect {
 	return dialect{
 		head: func(n Name) string {
@@ -40,7 +41,8 @@ func posix() dialect {
 	}
 }
 
-// powerShell has nothing between its double quotes that Git Bash, cmd or an outer PowerShell would expand.
+// powerShell returns the dialect for Windows. Nothing between its double quotes would be expanded by Git
+// Bash, cmd or an outer PowerShell, any of which may run the line.
 func powerShell() dialect {
 	return dialect{
 		head: func(Name) string {
@@ -65,8 +67,8 @@ func nativeDialect() dialect {
 	return posix()
 }
 
-// command is the line that runs program, or else the cairn on PATH. It prints
-// nothing and succeeds, whatever becomes of the program.
+// command returns the line that runs program, or the cairn on PATH if program is gone. The line prints
+// nothing and succeeds, even if cairn fails.
 func (d dialect) command(n Name, program string, m memo) string {
 	line := d.head(n) + d.quote(program) + d.tail(n)
 	if m != "" {
@@ -75,7 +77,8 @@ func (d dialect) command(n Name, program string, m memo) string {
 	return line + d.end
 }
 
-// recognise reports whether line was written by command, for any program.
+// recognise reports whether line was written by [dialect.command], for any program, and returns the memo
+// that it carries.
 func recognise(n Name, line string) (memo, bool) {
 	for _, d := range []dialect{posix(), powerShell()} {
 		rest, hasHead := strings.CutPrefix(line, d.head(n))
@@ -100,8 +103,8 @@ func isShellQuoted(word string) bool {
 	return shell.QuoteForAnyShell(s) == word
 }
 
-// powerShellQuote spells by number what an outer shell would expand, and every
-// character that PowerShell takes for a quote.
+// powerShellQuote quotes a path for PowerShell. It writes a character as [char]N if an outer shell would
+// expand it, or if PowerShell would take it for a quote.
 func powerShellQuote(path string) string {
 	var b strings.Builder
 	for _, r := range strings.ReplaceAll(path, `\`, "/") {

@@ -32,15 +32,15 @@ type node struct {
 	start int    // offset of the key, or of the value in a list
 }
 
-// flaw is what makes a document unusable, and where.
-type flaw struct {
+// documentError says why a document cannot be used, and on which line.
+type documentError struct {
 	line  int
 	cause string
 }
 
-func (f *flaw) Error() string { return fmt.Sprintf("line %d: %s", f.line, f.cause) }
+func (f *documentError) Error() string { return fmt.Sprintf("line %d: %s", f.line, f.cause) }
 
-// parseDocument takes one JSON object.
+// parseDocument parses text, which must be a single JSON object.
 func parseDocument(text string, allowComments bool) (*document, error) {
 	d := &document{}
 	d.set(text)
@@ -50,20 +50,20 @@ func parseDocument(text string, allowComments bool) (*document, error) {
 	}
 	var syntax *json.SyntaxError
 	if err := json.Unmarshal([]byte(checked), new(json.RawMessage)); errors.As(err, &syntax) {
-		return nil, d.flawAt(max(int(syntax.Offset)-1, 0), syntax.Error())
+		return nil, d.errorAt(max(int(syntax.Offset)-1, 0), syntax.Error())
 	} else if err != nil {
 		return nil, err
 	}
 	if root := d.root(); !root.IsObject() {
-		return nil, d.flawAt(root.start, "the settings are not a JSON object")
+		return nil, d.errorAt(root.start, "the settings are not a JSON object")
 	}
 	return d, nil
 }
 
 func (d *document) set(text string) { d.text, d.masked = text, maskComments(text) }
 
-func (d *document) flawAt(offset int, cause string) error {
-	return &flaw{line: 1 + strings.Count(d.text[:offset], "\n"), cause: cause}
+func (d *document) errorAt(offset int, cause string) error {
+	return &documentError{line: 1 + strings.Count(d.text[:offset], "\n"), cause: cause}
 }
 
 func (d *document) root() node {
@@ -73,8 +73,8 @@ func (d *document) root() node {
 	return node{Result: root, start: root.Index}
 }
 
-// hollow reports whether an object or list holds nothing, not even a comment.
-func (d *document) hollow(n node) bool { return isBlank(d.text[n.Index+1 : n.end()-1]) }
+// isEmpty reports whether an object or list holds nothing, not even a comment.
+func (d *document) isEmpty(n node) bool { return isBlank(d.text[n.Index+1 : n.end()-1]) }
 
 func (n node) end() int { return n.Index + len(n.Raw) }
 
@@ -95,7 +95,8 @@ func (n node) children() []node {
 	return nodes
 }
 
-// member finds the value under key. Of several it takes the last, as JavaScript does.
+// member returns the value under key. If the key appears several times, it returns the last, as JavaScript
+// does.
 func (n node) member(key string) node {
 	var found node
 	for _, child := range n.children() {
@@ -106,7 +107,8 @@ func (n node) member(key string) node {
 	return found
 }
 
-// maskComments leaves a block comment that never ends, so that it is reported.
+// maskComments replaces each comment with white space of the same length. It leaves an unterminated block
+// comment in place, so that the JSON parser reports it.
 func maskComments(text string) string {
 	masked := []byte(text)
 	blank := func(from, length int, mask byte) int {

@@ -8,9 +8,8 @@ import (
 
 const defaultIndent = "  "
 
-// add appends compact JSON to an object, or to a list when key is empty, laid
-// out like its neighbours. Removing it gives back the same bytes, unless the
-// parent was hollow.
+// add appends a value, given as compact JSON, to an object, or to a list if key is empty. It lays the value
+// out like its neighbours. Removing it again gives back the original bytes, unless the parent was empty.
 func (d *document) add(parent node, key, value string) error {
 	siblings := parent.children()
 	closing := parent.end() - 1
@@ -35,7 +34,7 @@ func (d *document) add(parent node, key, value string) error {
 		value = jsonString(key) + colon + value
 	}
 
-	if spread && d.hollow(parent) {
+	if spread && d.isEmpty(parent) {
 		d.splice(at, closing, lead+value+d.newline()+outer)
 		return nil
 	}
@@ -72,7 +71,8 @@ func (d *document) skipSpaceBack(offset int) int {
 	return len(strings.TrimRight(d.text[:offset], whiteSpace))
 }
 
-// endsLineComment takes an offset that follows something other than white space.
+// endsLineComment reports whether a // comment ends at the offset. The byte before the offset must not be
+// white space, because a real tab would be mistaken for a masked comment.
 func (d *document) endsLineComment(offset int) bool { return d.masked[offset-1] == lineCommentMask }
 
 // indentAt returns the indentation of the line that holds offset, and whether
@@ -103,7 +103,8 @@ func (d *document) newline() string {
 	return "\n"
 }
 
-// jsonString leaves & and > as they are, so that people can read a command before they trust it.
+// jsonString quotes s as JSON. It does not escape & and >, so that people can read a hook's command before
+// they trust it.
 func jsonString(s string) string {
 	var b strings.Builder
 	encoder := json.NewEncoder(&b)

@@ -47,10 +47,9 @@ type Event struct {
 	Turn       string // the turn's id, where the payload has one
 }
 
-// Parse reads one payload of at most 64 MiB. Unknown events, and tools that
-// change no files, are Ignored. With an error the event is Ignored too, but has
-// the Name, Key and Folder that could be read, so that the failure can be
-// recorded in the right workspace.
+// Parse reads one payload of at most 64 MiB. For an unknown event, or a tool that changes no files, the
+// kind is Ignored. After an error the kind is Ignored too, but the event has whatever Name, Key and Folder
+// could be read, so that the failure can be recorded in the right workspace.
 func Parse(n Name, r io.Reader) (Event, error) {
 	if err := n.check(); err != nil {
 		return Event{Kind: Ignored, Agent: n}, err
@@ -97,8 +96,9 @@ func identify(n Name, payload gjson.Result) Event {
 	return e
 }
 
-// interpret fills in what the event means. When Cursor runs the hook that was
-// installed for Claude Code, the names of either are understood.
+// interpret sets the event's kind and the fields that go with it. installed is the agent for which the hook
+// was installed. Cursor also runs Claude Code's hooks, and then the event and tool names of both are
+// understood.
 func (e *Event) interpret(installed Name, payload gjson.Result) error {
 	caller, hook := e.Agent.protocol(), installed.protocol()
 	kind := caller.kind(e.Name)
@@ -132,7 +132,7 @@ func (e *Event) interpret(installed Name, payload gjson.Result) error {
 	return nil
 }
 
-// field is the string at path, and empty for anything else, null included.
+// field returns the string at path. It returns "" if the value is missing, null or of another type.
 func field(object gjson.Result, path string) string {
 	return strings.ToValidUTF8(object.Get(path).Str, "\uFFFD")
 }

@@ -10,19 +10,19 @@ import (
 	"cairn/internal/durable"
 )
 
-// maxLinks ends a loop of symlinks.
+// maxLinks is how many symlinks readFile follows before it assumes a loop.
 const maxLinks = 40
 
 // file is a settings file as it was found on disk.
 type file struct {
-	path    string // past any symlinks, so that a write leaves them standing
+	path    string // with symlinks resolved, so that a write replaces the target and not the link
 	linked  bool
 	exists  bool
 	mode    fs.FileMode
 	content string
 }
 
-// readFile takes a missing file, or a link to one, for an empty one.
+// readFile reads a settings file, following symlinks. A missing file, or a link to one, reads as empty.
 func readFile(path string) (file, error) {
 	f := file{path: path, mode: 0o644}
 	for range maxLinks {
@@ -39,7 +39,8 @@ func readFile(path string) (file, error) {
 		case info.Mode()&fs.ModeSymlink == 0:
 			return f, fmt.Errorf("%s is not a regular file", path)
 		}
-		if f.path, err = followLink(f.path); err != nil {
+		f.path, err = followLink(f.path)
+		if err != nil {
 			return f, err
 		}
 		f.linked = true
@@ -47,14 +48,14 @@ func readFile(path string) (file, error) {
 	return f, fmt.Errorf("%s: too many levels of symbolic links", path)
 }
 
-// followLink takes one step, to a target that need not exist.
+// followLink returns the path that one symlink points to. The target need not exist.
 func followLink(link string) (string, error) {
 	target, err := os.Readlink(link)
 	if err != nil {
 		return "", err
 	}
 	if !filepath.IsAbs(target) {
-		// Not filepath.Join: ".." must be taken after the folder's own links.
+		// filepath.Join would be wrong here: it removes ".." before the symlinks in the folder's path are resolved.
 		dir, _ := filepath.Split(link)
 		target = dir + target
 	}

@@ -10,8 +10,8 @@ func (n Name) FileIn(root string) string {
 	return filepath.Join(root, filepath.FromSlash(n.ProjectFile()))
 }
 
-// GuardHooks notes which settings files of a workspace have cairn's hooks. It returns
-// a function that gives a warning for each file that has lost them since, as through a restore.
+// GuardHooks remembers which of a workspace's settings files have cairn's hooks. Call the returned function
+// after an operation, such as a restore, to get a warning for each file that has lost them.
 func GuardHooks(root string) (check func() (warnings []string)) {
 	var installed []Name
 	for _, name := range Names() {

@@ -7,8 +7,8 @@ import (
 	"unicode/utf8"
 )
 
-// ErrUnparsable is wrapped by the refusal of a settings file that is not valid
-// JSON or has an unexpected shape. The refusal's text is a whole message.
+// ErrUnparsable is wrapped in the error for a settings file that is not valid JSON or has an unexpected
+// shape. That error's text is a complete message for the user.
 var ErrUnparsable = errors.New("cannot parse")
 
 // Install adds our entries to the settings file at path, or points those that
@@ -48,7 +48,7 @@ func Uninstall(n Name, path string) (changed bool, err error) {
 	switch original, ok := m.restore(n, s.residue()); {
 	case ok:
 		err = f.write(original)
-	case s.bare() && !f.linked:
+	case s.holdsNoSettings() && !f.linked:
 		err = f.remove()
 	default:
 		err = f.write(s.content())

@@ -8,27 +8,30 @@ import (
 	"strings"
 )
 
-// maxMemo, in bytes of text, keeps the command line short.
+// maxMemo is the most bytes of original text that a memo may hold. It keeps the command line short.
 const maxMemo = 512
 
-// memo lets Uninstall give back a file that removing our entries would not: one
-// that was "{}" rather than missing, had an empty list that we filled, or lacked
-// Cursor's version. It reads FROM-TO-HEX: the bytes to put in place of a range
-// of the residue. It travels at the end of one command line, where the shell
-// ignores it, so no second file is needed. Most installs have none.
+// memo lets Uninstall give back the exact file that Install found, where removing our entries is not
+// enough. That is the case if the file was "{}" rather than missing, had an empty list that Install filled,
+// or lacked Cursor's version. Most installs need no memo.
+//
+// What remains of a file after our entries are removed is called its residue. A memo has the form
+// FROM-TO-HEX, and says to replace the residue's bytes from FROM to TO with the bytes in HEX. It is stored
+// at the end of one command line, where the shell ignores it, so no second file is needed.
 type memo string
 
-// newMemo is the memo for a file that exists. It is empty where none is needed or possible.
+// newMemo returns the memo for an existing file with this content. It is empty if none is needed, or none
+// can be made.
 func newMemo(n Name, original string) memo {
-	left, err := residueOf(n, original)
-	if err != nil || left == original && left != "" {
+	residue, err := residueOf(n, original)
+	if err != nil || residue == original && residue != "" {
 		return ""
 	}
-	from, to, end := 0, len(left), len(original)
-	for from < to && from < end && left[from] == original[from] {
+	from, to, end := 0, len(residue), len(original)
+	for from < to && from < end && residue[from] == original[from] {
 		from++
 	}
-	for from < to && from < end && left[to-1] == original[end-1] {
+	for from < to && from < end && residue[to-1] == original[end-1] {
 		to, end = to-1, end-1
 	}
 	if end-from > maxMemo {
@@ -53,16 +56,16 @@ func (m memo) valid() bool {
 	return ok
 }
 
-// restore returns the original text. It holds only if that text has the same
-// residue, so a memo that is stale or was edited never changes a setting.
-func (m memo) restore(n Name, left string) (original string, ok bool) {
+// restore applies the memo to a residue and returns the original text. It succeeds only if that text would
+// leave the same residue again, so a stale or edited memo never changes a setting.
+func (m memo) restore(n Name, residue string) (original string, ok bool) {
 	from, to, text, ok := m.decode()
-	if !ok || to > len(left) {
+	if !ok || to > len(residue) {
 		return "", false
 	}
-	original = left[:from] + text + left[to:]
+	original = residue[:from] + text + residue[to:]
 	again, err := residueOf(n, original)
-	return original, err == nil && again == left
+	return original, err == nil && again == residue
 }
 
 // residueOf is what remains of content once our entries were added and removed.
@@ -81,9 +84,9 @@ func residueOf(n Name, content string) (string, error) {
 	return s.residue(), nil
 }
 
-// residue is the content, or empty if it says nothing.
+// residue returns the content, or "" if the file holds no settings.
 func (s *settings) residue() string {
-	if s.bare() {
+	if s.holdsNoSettings() {
 		return ""
 	}
 	return s.content()

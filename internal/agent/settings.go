@@ -21,15 +21,16 @@ type settings struct {
 	bom   string
 }
 
-// handler is one of our entries.
+// handler is an entry that runs cairn. This package calls those "our entries", as opposed to the user's
+// own.
 type handler struct {
 	event string
 	path  []node // from the root down to the entry
 	memo  memo
 }
 
-// parseSettings takes blank text for an empty object. It refuses a shape that
-// our entries could not be added to with certainty.
+// parseSettings parses a settings file, and treats blank text as an empty object. It refuses a file in
+// which it is unclear where our entries belong, such as one with "hooks" twice.
 func parseSettings(n Name, content string) (*settings, error) {
 	text := strings.TrimPrefix(content, byteOrderMark)
 	s := &settings{agent: n, bom: content[:len(content)-len(text)]}
@@ -37,7 +38,8 @@ func parseSettings(n Name, content string) (*settings, error) {
 		text = "{}" + (&document{text: text}).newline()
 	}
 	var err error
-	if s.document, err = parseDocument(text, n.protocol().comments); err != nil {
+	s.document, err = parseDocument(text, n.protocol().comments)
+	if err != nil {
 		return nil, err
 	}
 	if err := s.checkMember(s.root(), hooksKey, node.IsObject, "an object"); err != nil {
@@ -57,9 +59,9 @@ func (s *settings) checkMember(parent node, key string, fits func(node) bool, sh
 		switch {
 		case child.key != key:
 		case seen:
-			return s.flawAt(child.start, fmt.Sprintf("%q appears twice", key))
+			return s.errorAt(child.start, fmt.Sprintf("%q appears twice", key))
 		case !fits(child):
-			return s.flawAt(child.start, fmt.Sprintf("%q is not %s", key, shape))
+			return s.errorAt(child.start, fmt.Sprintf("%q is not %s", key, shape))
 		default:
 			seen = true
 		}
@@ -95,12 +97,12 @@ func (s *settings) handlers() []handler {
 	return found
 }
 
-// register makes every event run program. Of an entry that is there already only
-// the command changes, so a timeout or matcher that the user tuned is kept.
+// register makes every event run program. If an event already has one of our entries, only its command
+// changes, so a timeout or matcher that the user tuned is kept. The first new entry carries the memo.
 func (s *settings) register(d dialect, program string, m memo) error {
 	registered := map[string]bool{}
 	handlers := s.handlers()
-	for i := len(handlers) - 1; i >= 0; i-- { // backwards, so that the offsets still to come hold
+	for i := len(handlers) - 1; i >= 0; i-- { // backwards, so that an edit does not shift the entries still to be edited
 		h := handlers[i]
 		registered[h.event] = true
 		command := h.path[len(h.path)-1].member("command")
@@ -126,7 +128,7 @@ func (s *settings) register(d dialect, program string, m memo) error {
 		if err != nil {
 			return err
 		}
-		m = "" // one copy is enough
+		m = "" // only one entry needs to carry the memo
 		if list := s.hooks().member(t.name); list.Exists() {
 			err = s.add(list, "", entry)
 		} else {
@@ -156,8 +158,9 @@ func (s *settings) unregister() (m memo) {
 			m = h.memo
 		}
 		i := len(h.path) - 1
-		// A group is nothing without its list, whatever its matcher.
-		for i > 1 && (i-1 == groupDepth || s.onlyChild(h.path[i-1], h.path[i])) {
+		// Climb to the outermost node that holds nothing but this entry. A group that loses its list of hooks is
+		// removed too, even if it still has a matcher.
+		for i > 1 && (i-1 == groupDepth || s.isOnlyChild(h.path[i-1], h.path[i])) {
 			i--
 		}
 		s.remove(h.path[i-1], h.path[i])
@@ -165,14 +168,14 @@ func (s *settings) unregister() (m memo) {
 	return m
 }
 
-// onlyChild reports whether parent holds nothing else, not even a comment.
-func (s *settings) onlyChild(parent, child node) bool {
+// isOnlyChild reports whether parent holds nothing else, not even a comment.
+func (s *settings) isOnlyChild(parent, child node) bool {
 	return isBlank(s.text[parent.Index+1:child.start]) && isBlank(s.text[child.end():parent.end()-1])
 }
 
-// bare reports whether the file says nothing: it has no comment, and no more
-// than the frame that our entries need.
-func (s *settings) bare() bool {
+// holdsNoSettings reports whether the file has no comment, and nothing but the empty lists and the version
+// that our entries need.
+func (s *settings) holdsNoSettings() bool {
 	p := s.agent.protocol()
 	for _, member := range s.root().children() {
 		isVersion := p.flat && member.key == versionKey && member.Raw == version
@@ -181,7 +184,7 @@ func (s *settings) bare() bool {
 		}
 	}
 	for _, event := range s.hooks().children() {
-		if p.kind(event.key) == Ignored || !s.hollow(event) {
+		if p.kind(event.key) == Ignored || !s.isEmpty(event) {
 			return false
 		}
 	}

@@ -9,10 +9,10 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// maxDescription is in characters.
+// maxDescription is the most characters that the description of a tool call may have.
 const maxDescription = 100
 
-// describeTool words a tool call for a checkpoint's message.
+// describeTool describes a tool call in one line, such as "Edit src/a.go", for a checkpoint's message.
 func describeTool(tool string, input gjson.Result, folder string) string {
 	command := field(input, "command")
 	var paths []string
@@ -44,7 +44,8 @@ func patchedFiles(patch string) []string {
 	return paths
 }
 
-// oneLine folds runs of white space and control characters into one space, and shortens.
+// oneLine folds each run of white space and control characters into one space, and cuts the result to
+// maxDescription characters.
 func oneLine(s string) string {
 	var line []rune
 	gap := false

@@ -22,8 +22,9 @@ import (
 	"cairn/ledger"
 )
 
-// patience is how long a hook waits for the lock: well within the time that the agent gives it.
-const patience = "20s"
+// lockTimeout is how long a hook waits for the lock, unless a flag or the environment says otherwise. It is
+// well within the time that the agent gives the hook.
+const lockTimeout = "20s"
 
 // Run handles one call from an agent. It records a failure where status and
 // doctor show it, and returns an error only if even that failed.
@@ -50,6 +51,7 @@ func Run(ctx context.Context, name agent.Name, payload io.Reader, o store.Option
 	return c.handle(ctx)
 }
 
+// call is one run of a hook. Its store is nil until locate has succeeded.
 type call struct {
 	options store.Options
 	event   agent.Event
@@ -60,23 +62,29 @@ func (c *call) handle(ctx context.Context) error {
 	if err := c.locate(ctx); err != nil {
 		return err
 	}
-	if err := c.store.Reload(); err != nil || !c.store.Config().Enabled {
+	if err := c.store.Reload(); err != nil {
 		return err
+	}
+	if !c.store.Config().Enabled {
+		return nil
 	}
 	return errors.Join(c.bind(), task.HandleAgentEvent(ctx, c.store, c.event))
 }
 
-// locate opens the workspace that the conversation is bound to, else that of the agent's folder.
+// locate sets c.store to the workspace that the conversation is bound to. For a new conversation, it finds
+// the workspace from the agent's folder.
 func (c *call) locate(ctx context.Context) error {
 	o := c.options
-	o.Task, o.Flags = "", maps.Clone(o.Flags)
+	o.Task = "" // the conversation decides the task
+	o.Flags = map[workspace.Key]string{}
+	maps.Copy(o.Flags, c.options.Flags)
 	if o.Flags["lock-timeout"] == "" && os.Getenv("CAIRN_LOCK_TIMEOUT") == "" {
-		o.Flags["lock-timeout"] = patience
+		o.Flags["lock-timeout"] = lockTimeout
 	}
 	if _, err := workspace.Folder(c.event.Folder); err == nil && c.event.Folder != "" {
 		o.Dir = c.event.Folder
 	}
-	if root, err := os.ReadFile(c.binding()); err == nil && o.Workspace == "" {
+	if root, err := os.ReadFile(c.bindingFile()); err == nil && o.Workspace == "" {
 		if _, err := workspace.Folder(string(root)); err == nil {
 			o.Workspace = string(root)
 		}
@@ -88,16 +96,17 @@ func (c *call) locate(ctx context.Context) error {
 	return err
 }
 
-// binding returns the file that names a conversation's workspace. The agent's
-// folder moves as it works, so it counts only the first time.
-func (c *call) binding() string {
-	home, _ := workspace.FindHome() // Locate reports a failure
+// bindingFile returns the path of the file that names the conversation's workspace. An agent changes
+// folders as it works, so its folder picks the workspace only at the conversation's first event.
+func (c *call) bindingFile() string {
+	home, _ := workspace.FindHome() // if this fails, store.Locate fails too and says why
 	sum := sha256.Sum256([]byte(string(c.event.Agent) + " " + c.event.Key))
 	return filepath.Join(string(home), "conversations", hex.EncodeToString(sum[:16]))
 }
 
+// bind ties the conversation to the workspace, so that its later events go there too.
 func (c *call) bind() error {
-	path, root := c.binding(), c.store.Workspace().Root
+	path, root := c.bindingFile(), c.store.Workspace().Root
 	if bound, err := os.ReadFile(path); err == nil && string(bound) == root {
 		return nil
 	}
@@ -107,15 +116,21 @@ func (c *call) bind() error {
 	return durable.WriteFile(path, []byte(root), 0o600)
 }
 
+// recordFailure keeps a failure for status and doctor to show: with the workspace if possible, and
+// otherwise in cairn's home. It returns an error only if neither worked.
 func (c *call) recordFailure(ctx context.Context, cause error) error {
 	failure := ledger.HookFailed{Provider: string(c.event.Agent), ProviderEvent: cmp.Or(c.event.Name, "unknown"), Reason: cause.Error()}
-	if c.store != nil || c.locate(ctx) == nil {
-		if c.store.HookFailed(ctx, failure) == nil {
+	if c.store == nil {
+		_ = c.locate(ctx) // if this fails, c.store stays nil
+	}
+	if c.store != nil {
+		if err := c.store.HookFailed(ctx, failure); err == nil {
 			return nil
 		}
 	}
 	err := store.HookFailedOutsideWorkspaces(failure)
-	if err == nil || err.Error() == cause.Error() { // A home that is refused stops both, and is named once.
+	// If cairn refuses its home, the hook and the attempt to record it fail with the same message. Report that once.
+	if err == nil || err.Error() == cause.Error() {
 		return err
 	}
 	return errors.Join(cause, err)

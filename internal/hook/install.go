@@ -10,7 +10,7 @@ import (
 	"cairn/internal/fault"
 )
 
-// Installation is the state of our entries in one settings file.
+// Installation says whether one settings file holds cairn's hooks.
 type Installation struct {
 	Agent     agent.Name `json:"agent"`
 	File      string     `json:"file"`
@@ -19,7 +19,8 @@ type Installation struct {
 	Changed bool `json:"changed"`
 }
 
-// Set adds or removes our entries in the agent's settings for the workspace at root, or with root "" in the user's.
+// Set adds cairn's hooks to the agent's settings for the workspace at root, or removes them. If root is "",
+// it changes the user's settings, which apply to every project.
 func Set(name agent.Name, root string, install bool) (Installation, error) {
 	out := Installation{Agent: name, File: name.FileIn(root), Installed: install}
 	var err error
@@ -28,12 +29,14 @@ func Set(name agent.Name, root string, install bool) (Installation, error) {
 			return out, err
 		}
 	}
-	if !install {
-		out.Changed, err = agent.Uninstall(name, out.File)
-	} else if self, selfErr := program(); selfErr == nil {
+	if install {
+		var self string
+		if self, err = program(); err != nil {
+			return out, err
+		}
 		out.Changed, err = agent.Install(name, out.File, self)
 	} else {
-		err = selfErr
+		out.Changed, err = agent.Uninstall(name, out.File)
 	}
 	if errors.Is(err, agent.ErrUnparsable) {
 		err = &fault.Error{Code: fault.Refused, Err: err}
@@ -41,7 +44,8 @@ func Set(name agent.Name, root string, install bool) (Installation, error) {
 	return out, err
 }
 
-// program returns this binary's path. Its name on PATH is preferred, since that outlasts an upgrade.
+// program returns this binary's path. If the cairn on PATH is this binary, it returns that path, which is
+// more likely to survive an upgrade.
 func program() (string, error) {
 	self, err := os.Executable()
 	if err != nil {

@@ -15,7 +15,7 @@ import (
 	"cairn/internal/umask"
 )
 
-// The statuses that env gives a command that it cannot start.
+// The exit statuses for a command that cannot be started. They are the same as those of env(1).
 const (
 	StatusCannotRun = 126
 	StatusNotFound  = 127
@@ -26,20 +26,22 @@ type Ended struct {
 	// Status is the exit status, or 128 plus the signal that killed the command.
 	Status int
 	Took   time.Duration
-	// Interrupted is set if this process was told to stop meanwhile, and CtrlC if the terminal did that.
+	// Interrupted is set if this process was told to stop while the command ran. CtrlC is set if the command
+	// was killed by Ctrl-C at the terminal.
 	Interrupted, CtrlC bool
 	// Err says why the command did not start.
 	Err error
 }
 
-// Relay holds the signals that are meant for a user's command.
+// Relay collects the signals that this process receives, and passes them on to a user's command.
 type Relay struct{ signals chan os.Signal }
 
 // NewRelay starts to collect signals, so that none is lost before the command starts.
 func NewRelay() Relay {
 	r := Relay{make(chan os.Signal, 16)}
 	for _, sig := range relayed() {
-		if !signal.Ignored(sig) { // the command inherits that, as under nohup
+		// A signal that is ignored, as under nohup, stays ignored, so that the command inherits that.
+		if !signal.Ignored(sig) {
 			signal.Notify(r.signals, sig)
 		}
 	}
@@ -49,7 +51,8 @@ func NewRelay() Relay {
 // Close stops collecting.
 func (r Relay) Close() { signal.Stop(r.signals) }
 
-// Interrupted takes the signals collected so far, and reports whether one said to stop.
+// Interrupted consumes the signals collected so far, and reports whether any of them asked this process to
+// stop.
 func (r Relay) Interrupted() (stop bool) {
 	for len(r.signals) > 0 {
 		stop = interrupts(<-r.signals) || stop
@@ -57,11 +60,12 @@ func (r Relay) Interrupted() (stop bool) {
 	return stop
 }
 
-// echo is how long a signal may keep arriving: timeout and make send one to a process and again to its group.
-const echo = time.Second
+// repeatWindow is how long after a command's end a signal still counts as meant for the command. timeout(1)
+// and make send a signal to a process and then again to its group.
+const repeatWindow = time.Second
 
-// Afterwards returns the context for the work after a command. What was meant
-// for the command does not end it; a later signal does.
+// Afterwards returns the context for the work that follows a command. A signal that was meant for the
+// command does not cancel it, but a later signal does.
 func (r Relay) Afterwards(ctx context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	ended := time.Now()
@@ -71,7 +75,7 @@ func (r Relay) Afterwards(ctx context.Context) (context.Context, context.CancelF
 			case <-ctx.Done():
 				return
 			case sig := <-r.signals:
-				if interrupts(sig) && time.Since(ended) > echo {
+				if interrupts(sig) && time.Since(ended) > repeatWindow {
 					cancel()
 				}
 			}
@@ -85,7 +89,7 @@ func (r Relay) Afterwards(ctx context.Context) (context.Context, context.CancelF
 func (r Relay) Run(dir string, argv, env []string) Ended {
 	began := time.Now()
 	cmd, err := start(dir, argv, env)
-	if errors.Is(err, syscall.ENOEXEC) { // a script without #! is the shell's, as execvp has it
+	if errors.Is(err, syscall.ENOEXEC) { // like execvp, let the shell run a script that has no #! line
 		cmd, err = start(dir, append([]string{"/bin/sh", cmd.Path}, argv[1:]...), env)
 	}
 	if errors.Is(err, exec.ErrNotFound) && onPath(argv[0]) {
@@ -98,7 +102,7 @@ func (r Relay) Run(dir string, argv, env []string) Ended {
 	}
 	done := make(chan struct{})
 	go func() {
-		_ = cmd.Wait() // the state has the outcome
+		_ = cmd.Wait() // cmd.ProcessState has the outcome
 		close(done)
 	}()
 	var ended Ended
@@ -129,9 +133,9 @@ func onPath(name string) bool {
 }
 
 func start(dir string, argv, env []string) (*exec.Cmd, error) {
-	cmd := exec.Command(argv[0], argv[1:]...) // signals are passed on, not turned into a kill
+	cmd := exec.Command(argv[0], argv[1:]...) // not CommandContext, which would kill the command instead of passing a signal on
 	if errors.Is(cmd.Err, exec.ErrDot) {
-		cmd.Err = nil // the user's own PATH says so
+		cmd.Err = nil // the user put the current folder on PATH, so run it as a shell would
 	}
 	cmd.Dir = dir
 	cmd.Env = append(cmd.Environ(), env...)

@@ -15,6 +15,8 @@ func DeferCollection() {
 	}
 	debug.SetGCPercent(-1)
 	debug.SetMemoryLimit(40 << 20)
+	// Nothing refers to this object, so its cleanup runs after the first collection and turns regular
+	// collections back on.
 	runtime.AddCleanup(new([32]byte), func(int) {
 		debug.SetGCPercent(50)
 		debug.SetMemoryLimit(math.MaxInt64)

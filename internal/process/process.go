@@ -8,17 +8,17 @@ import (
 	"time"
 )
 
-// Helper returns a run of this binary that outlives the caller and its process
-// group, and holds none of its streams.
+// Helper returns a command that runs this binary in the background. The new process outlives the caller and
+// its process group, and holds none of its streams.
 func Helper(args ...string) (*exec.Cmd, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(self, args...) // it must outlive every context
+	cmd := exec.Command(self, args...) // not CommandContext, because the helper must outlive the caller
 	cmd.Dir, cmd.SysProcAttr = filepath.Dir(self), detached()
 	return cmd, nil
 }
 
-// Seconds returns how long a program ran as the ledger has it: in seconds, to the millisecond.
+// Seconds converts a duration to the form that the ledger uses: seconds, to the millisecond.
 func Seconds(d time.Duration) float64 { return float64(d.Milliseconds()) / 1000 }

@@ -19,7 +19,7 @@ import (
 
 func detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
-// Shell returns a run of a command line by the system's shell, under the user's umask.
+// Shell returns a command that runs a line in the system's shell, under the user's umask.
 func Shell(ctx context.Context, line string) *exec.Cmd {
 	if mask, relaxed := umask.Original(); relaxed {
 		line = fmt.Sprintf("umask %04o; %s", uint32(mask), line)
@@ -27,14 +27,14 @@ func Shell(ctx context.Context, line string) *exec.Cmd {
 	return exec.CommandContext(ctx, "/bin/sh", "-c", line)
 }
 
-// Background makes this process yield to others, and closes the descriptors
-// that it inherited: make waits until everyone has let go of its pipes.
+// Background lowers this process's priority, and closes the descriptors that it inherited. Otherwise a
+// parent such as make would wait for it, because make waits until every process has closed its pipes.
 func Background() {
 	_ = unix.Setpriority(unix.PRIO_PROCESS, 0, 10)
 	entries, _ := os.ReadDir("/dev/fd")
 	for _, e := range entries {
 		if fd, err := strconv.Atoi(e.Name()); err == nil && fd > 2 {
-			// Go's own descriptors all close on exec.
+			// Go opens all its own descriptors with close-on-exec, so one without that flag was inherited.
 			if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0); err == nil && flags&unix.FD_CLOEXEC == 0 {
 				_ = unix.Close(fd)
 			}
@@ -74,5 +74,5 @@ func statusOf(state *os.ProcessState) int {
 func DieOfInterrupt() {
 	signal.Reset(unix.SIGINT)
 	_ = unix.Kill(os.Getpid(), unix.SIGINT)
-	time.Sleep(time.Second)
+	time.Sleep(time.Second) // the signal may take a moment to arrive
 }

@@ -13,14 +13,14 @@ func detached() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP | windows.CREATE_NO_WINDOW}
 }
 
-// Shell returns a run of a command line by the system's shell.
+// Shell returns a command that runs a line in the system's shell.
 func Shell(ctx context.Context, line string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "cmd.exe")
 	cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd.exe /d /s /c "` + line + `"`}
 	return cmd
 }
 
-// Background makes this process yield to others.
+// Background lowers this process's priority.
 func Background() {
 	_ = windows.SetPriorityClass(windows.CurrentProcess(), windows.BELOW_NORMAL_PRIORITY_CLASS)
 }
@@ -34,5 +34,5 @@ func fromKeyboard(os.Signal) bool { return true }
 
 func statusOf(state *os.ProcessState) int { return state.ExitCode() }
 
-// DieOfInterrupt returns: on Windows the exit status says it all.
+// DieOfInterrupt does nothing on Windows, where the exit status alone reports an interruption.
 func DieOfInterrupt() {}

@@ -18,8 +18,9 @@ type Unusable struct {
 // Unusable lists such paths in the workspace's store, and among the files that
 // all stores share. It does not look inside a folder that it lists.
 func (w Workspace) Unusable() (list []Unusable) {
-	// usable also says true of a path that is not there.
-	usable := func(path string, write bool) bool {
+	// check adds the path to the list if it is unusable, and reports whether it is usable. A path that does not
+	// exist counts as usable.
+	check := func(path string, write bool) bool {
 		info, err := os.Lstat(path)
 		if err != nil || !errors.Is(access(path, info.IsDir(), write), fs.ErrPermission) {
 			return true
@@ -32,18 +33,21 @@ func (w Workspace) Unusable() (list []Unusable) {
 	for denied(top) && top != filepath.Dir(top) {
 		top = filepath.Dir(top)
 	}
-	if !usable(top, false) {
+	if usable := check(top, false); !usable {
 		return list
 	}
-	// These go by name, because the home may hold files of the user's too.
+	// The shared files are checked by name, because the home may also hold files that are not cairn's.
 	for _, name := range []string{storesFolder, indexFolder, settingsFile, "include.toml", "conversations", "failed-hooks.log"} {
-		usable(filepath.Join(top, name), false)
+		check(filepath.Join(top, name), false)
 	}
 	_ = filepath.WalkDir(w.Store, func(path string, e fs.DirEntry, err error) error {
-		if err == nil && !usable(path, w.writtenInPlace(path)) && e.IsDir() {
-			return fs.SkipDir
+		if err == nil { // a folder that cannot be read is either in the list already, or gone
+			usable := check(path, w.writtenInPlace(path))
+			if !usable && e.IsDir() {
+				return fs.SkipDir
+			}
 		}
-		return nil // what cannot be listed was either named already, or is gone
+		return nil
 	})
 	return list
 }

@@ -49,15 +49,16 @@ func (h Home) Settings() File { return File(filepath.Join(string(h), settingsFil
 // Settings returns the file of the workspace's settings.
 func (w Workspace) Settings() File { return File(w.Path(settingsFile)) }
 
-// Config is the outcome of all sources.
+// Config holds the settings in force, after all sources have been combined.
 type Config struct {
 	Settings
 	Values []Value
-	// Warnings name the keys that no setting has.
+	// Warnings has a message for each unknown key in the files.
 	Warnings []string
 }
 
-// Load combines the defaults, the files (own may be ""), the environment and the flags.
+// Load combines the defaults, the global file, the workspace's own file, the environment and the flags.
+// Each overrides those before it. own may be "".
 func Load(global, own File, flags map[Key]string) (Config, error) {
 	var c Config
 	type layer struct {
@@ -158,6 +159,8 @@ func (f File) Unset(key Key) error {
 	return f.replace(key, "")
 }
 
+// replace puts a line in the place of the one that sets key, or adds it if there is none. An empty line
+// removes the setting. Nothing is written if the result is unchanged or would not be valid TOML.
 func (f File) replace(key Key, with string) error {
 	old, err := f.read()
 	if err != nil {

@@ -24,9 +24,9 @@ func Folder(path string) (string, error) {
 	return dir, nil
 }
 
-// Find returns the workspace of the resolved folder dir: the nearest known one
-// that covers it, else the nearest repository below the user's home, else dir.
-// A folder is known under its new path too, as with [Home.Recognise].
+// Find returns the workspace for dir, which must be a resolved path. That is the nearest known workspace
+// that covers dir. If there is none, it is the nearest git repository below the user's home, or else dir
+// itself. A workspace whose folder was renamed is found under its new path, as with [Home.Recognise].
 func (h Home) Find(dir string, covers Covers) (Workspace, error) {
 	fallback := ""
 	for at, home := dir, userHome(); at != filepath.Dir(at); at = filepath.Dir(at) {
@@ -36,10 +36,12 @@ func (h Home) Find(dir string, covers Covers) (Workspace, error) {
 		w := h.Recognise(at)
 		_, err := os.Lstat(filepath.Join(at, ".git"))
 		repository := err == nil
-		// Another process may be moving the store to its new name at this moment. A store
-		// that the user may not enter counts too, or a second history would begin beneath it.
-		if w.Known() || w.MovedFrom != "" && h.At(at).Known() || w.HasStore() && denied(w.Ledger()) {
-			// A repository's own top is the answer whether it covers dir or not.
+		// Two more cases count as known. Another process may have moved the store to its new name just now. Or the
+		// user may not be allowed to enter the store, and passing over it would start a second history in a
+		// subfolder.
+		known := w.Known() || w.MovedFrom != "" && h.At(at).Known() || w.HasStore() && denied(w.Ledger())
+		if known {
+			// The top of the nearest repository would be the fallback anyway, so it need not cover dir.
 			if at == dir || repository && fallback == "" {
 				return w, nil
 			}
@@ -61,6 +63,7 @@ func (h Home) Find(dir string, covers Covers) (Workspace, error) {
 	return h.Recognise(fallback), nil
 }
 
+// linkedWorktree reports whether dir is the top of a linked git worktree, even while its .git is renamed.
 func linkedWorktree(dir string) bool {
 	name := ".git"
 	if nested.Aside(dir) {

@@ -11,10 +11,9 @@ import (
 	"cairn/internal/durable"
 )
 
-// folderID tells a folder from every other, whatever its path. It holds the
-// device, the inode and the time of birth. A rename keeps all three, a copy has
-// another inode, and a new folder that reuses an inode was born later. It is
-// empty where the file system keeps no time of birth.
+// folderID identifies a folder whatever its path is. It holds the device, the inode and the creation time.
+// A rename keeps all three, a copy has another inode, and a new folder that reuses an inode was created
+// later. It is empty if the file system keeps no creation time.
 type folderID string
 
 // identity is what a store knows about its folder.
@@ -29,9 +28,8 @@ type identity struct {
 
 const (
 	identityFile = "identity"
-	// indexFolder has a file for each folder's id, which holds the path that the
-	// folder had. It spares a search through every store, and is believed only
-	// where the store's own identity agrees.
+	// indexFolder has one file for each folder id, which holds that folder's last known path. It saves
+	// searching every store. An entry is trusted only if the store's own identity agrees with it.
 	indexFolder = "folder-ids"
 	// maxFormer bounds the former paths and folders that a store remembers.
 	maxFormer = 16
@@ -41,11 +39,11 @@ func (h Home) indexEntry(id folderID) string {
 	return filepath.Join(string(h), indexFolder, filepath.Base(string(id)))
 }
 
-// readIdentity returns the zero identity for a store that has recorded none.
+// readIdentity reads the store's identity. It returns the zero value if the store has none.
 func (w Workspace) readIdentity() (known identity) {
 	text, _ := os.ReadFile(w.Path(identityFile))
-	for record := range strings.SplitSeq(string(text), "\x00") {
-		switch key, value, _ := strings.Cut(record, " "); key {
+	for field := range strings.SplitSeq(string(text), "\x00") {
+		switch key, value, _ := strings.Cut(field, " "); key {
 		case "path":
 			known.root = value
 		case "id":
@@ -71,10 +69,9 @@ func (w Workspace) writeIdentity(known identity) error {
 	return durable.WriteFile(w.Path(identityFile), []byte(text.String()), 0o600)
 }
 
-// Remember ties the store, if there is one, to the folder that is at the
-// workspace's path now, so that a later rename can be recognised. It writes only
-// when that is news, and needs no lock. It reports whether the folder has taken
-// the place of another.
+// Remember ties the store, if there is one, to the folder that is at the workspace's path now, so that a
+// later rename can be recognised. It writes only if the path or the folder has changed, and needs no lock.
+// It reports whether the folder has taken the place of another.
 func (w Workspace) Remember() (replaced bool, err error) {
 	old, id := w.readIdentity(), identify(w.Root)
 	if old.root == w.Root && old.id == id {
@@ -93,7 +90,8 @@ func (w Workspace) Remember() (replaced bool, err error) {
 			return false, err
 		}
 	}
-	if replaced = old.id != "" && old.id != id; replaced {
+	replaced = old.id != "" && old.id != id
+	if replaced {
 		w.Home.unindex(old)
 	}
 	if id != "" {
@@ -117,8 +115,8 @@ func withFormer[T ~string](list []T, previous, current T) []T {
 	return list[max(len(list)-maxFormer, 0):]
 }
 
-// unindex removes a folder's entry, unless another store has taken it over.
-// An entry that cannot be removed misleads nobody.
+// unindex removes a folder's entry from the index, unless another store has taken it over. A failure does
+// no harm, because an entry is trusted only if its store agrees with it.
 func (h Home) unindex(known identity) {
 	if root, err := os.ReadFile(h.indexEntry(known.id)); err == nil && string(root) == known.root {
 		_ = os.Remove(h.indexEntry(known.id))
@@ -166,7 +164,8 @@ func (w Workspace) Missing() bool {
 	return !info.IsDir() || err == nil && resolved != w.Root
 }
 
-// BelongedTo reports whether this history was recorded in the very folder that is now at another path.
+// BelongedTo reports whether this workspace's history was made in the folder that is now at root, and that
+// folder is no longer at the workspace's own path.
 func (w Workspace) BelongedTo(root string) bool {
 	known, id := w.readIdentity(), identify(root)
 	return id != "" && (known.id == id || slices.Contains(known.formerIDs, id)) && !w.isAt(id)

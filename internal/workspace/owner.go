@@ -21,7 +21,7 @@ func refuseRoot(folder string) error {
 		folder = filepath.Dir(folder)
 		info, err = os.Stat(folder)
 	}
-	// A folder that everyone may write to, such as /tmp, is no one user's.
+	// A folder that everyone may write to, such as /tmp, belongs to no user in particular.
 	if err == nil && ownerOf(info) != 0 && info.Mode().Perm()&0o002 == 0 {
 		return fault.Refused.Errorf("cairn runs as root, but would keep its files in %s, which belongs to user %d, who could then no longer use them; "+
 			"run cairn as that user (sudo -E -u '#%[2]d' cairn ...), or set CAIRN_HOME to a folder of root's own",

@@ -23,7 +23,7 @@ type Settings struct {
 	Color                              string
 	MaxFileSize, MaxFiles, MaxSaveSize int64
 	LockTimeout                        time.Duration
-	// OlderThan and MaxSize are gc's rules. Zero is no rule.
+	// OlderThan and MaxSize are gc's limits on age and size. Zero means no limit.
 	OlderThan time.Duration
 	MaxSize   int64
 }
@@ -48,7 +48,8 @@ func Definitions() []Definition {
 	return []Definition{
 		{"enabled", "true", "Automatic checkpoints by run, watch and hooks", func(s *Settings, text string) error {
 			yes, no := []string{"true", "yes", "on", "1"}, []string{"false", "no", "off", "0"}
-			if s.Enabled = slices.Contains(yes, strings.ToLower(text)); !s.Enabled && !slices.Contains(no, strings.ToLower(text)) {
+			s.Enabled = slices.Contains(yes, strings.ToLower(text))
+			if !s.Enabled && !slices.Contains(no, strings.ToLower(text)) {
 				return errors.New("use true or false")
 			}
 			return nil
@@ -62,7 +63,8 @@ func Definitions() []Definition {
 			return err
 		}},
 		{"max-files", "1000000", "New files that one save may add", func(s *Settings, text string) (err error) {
-			if s.MaxFiles, err = strconv.ParseInt(text, 10, 64); err != nil || s.MaxFiles < 0 {
+			s.MaxFiles, err = strconv.ParseInt(text, 10, 64)
+			if err != nil || s.MaxFiles < 0 {
 				return errors.New("use a whole number, or 0 for no limit")
 			}
 			return nil

@@ -24,7 +24,7 @@ const format = 1
 type Home string
 
 // FindHome returns $CAIRN_HOME, or cairn's place in the platform's data folder.
-// It refuses root a home that is another user's.
+// When cairn runs as root, it refuses a home that belongs to another user.
 func FindHome() (Home, error) {
 	dir := os.Getenv("CAIRN_HOME")
 	if dir == "" {
@@ -74,12 +74,12 @@ const storesFolder = "workspaces"
 
 func (h Home) stores() string { return filepath.Join(string(h), storesFolder) }
 
-// Workspace is a folder with the place of its store, which may not exist yet.
+// Workspace is a folder together with the path of its store. The store may not exist yet.
 type Workspace struct {
 	Home Home
 	// Root and Store are absolute, without symlinks.
 	Root, Store string
-	// MovedFrom is the path that the folder had, for as long as the store is still named after it.
+	// MovedFrom is the folder's former path. It is set only while the store is still named after that path.
 	MovedFrom string
 }
 
@@ -116,7 +116,8 @@ func (w Workspace) HasStore() bool {
 	return err == nil
 }
 
-// CheckStore refuses a store that a newer version wrote, and refuses root one that is another user's.
+// CheckStore refuses a store that a newer version of cairn wrote. When cairn runs as root, it also refuses
+// a store that belongs to another user.
 func (w Workspace) CheckStore() error {
 	if err := refuseRoot(w.Store); err != nil {
 		return err
@@ -151,7 +152,7 @@ func (w Workspace) Create() error {
 	if err != nil {
 		return fmt.Errorf("cannot create the store (%w); set CAIRN_HOME to a folder that you can write to", err)
 	}
-	_, _ = w.Remember() // the next command tries again
+	_, _ = w.Remember() // if this fails, the next command tries again
 	return nil
 }
 
@@ -213,7 +214,8 @@ func (w Workspace) Relative(absolute string) (string, bool) {
 	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
 }
 
-// OwnPaths returns cairn's own files, where they lie inside the workspace.
+// OwnPaths returns the paths of cairn's own files that lie inside the workspace, relative to it. There are
+// some only if cairn's home is in the workspace.
 func (w Workspace) OwnPaths() []string {
 	switch rel, inside := w.Relative(string(w.Home)); {
 	case !inside:
