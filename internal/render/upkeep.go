@@ -100,7 +100,7 @@ func (p Printer) Diagnosis(d upkeep.Diagnosis) {
 	for _, f := range d.Findings {
 		lines := strings.Split(EscapeLines(f.Message), "\n")
 		if f.Fix != "" {
-			lines = append(lines, "→ "+f.Fix)
+			lines = append(lines, "→ "+Escape(f.Fix))
 		}
 		rows = append(rows, []cell{{text: string(f.Level), style: styles[f.Level]}, plain(f.Check), plain(lines[0])})
 		for _, line := range lines[1:] {
