@@ -12,7 +12,8 @@ import (
 // Matches reports whether the workspace is unchanged since it was saved as a checkpoint or restored to it.
 func Matches(state *shadow.State, base ledger.Base) bool { return matches(state.Content(), base) }
 
-// matches also holds if a restore could only come close to the checkpoint, and nothing has changed since.
+// matches is [Matches] for the workspace's content. A restore can leave the workspace slightly
+// different from its checkpoint, because it keeps left-out paths. That leftover content matches too.
 func matches(content shadow.Content, base ledger.Base) bool {
 	return base.ID != "" && (string(content) == base.Content || string(content) == base.Leftover)
 }
@@ -30,6 +31,7 @@ func reusable(task *timeline.Task, last ledger.Base, content shadow.Content, o O
 		inTimeline, exact := base.Task == task.ID && !base.Rewound, string(content) == base.Content
 		switch {
 		case !matches(content, base):
+			// The workspace has changed since.
 		case !inTimeline && o.Cause == ledger.CauseSave:
 			// What someone saves on purpose must be in their own task's timeline.
 		case !exact && o.Cause != ledger.CauseWatch:
@@ -60,11 +62,14 @@ func stepStart(task *timeline.Task, last ledger.Base, content shadow.Content, ca
 // linesForReuse returns what a save that reuses a checkpoint must append, and whether that puts its message in the log.
 func linesForReuse(task *timeline.Task, last, reused ledger.Base, o Options) (lines []ledger.Body, messageLogged bool) {
 	of, onPurpose := ledger.OfTask{Task: task.ID}, o.Cause == ledger.CauseSave
+	// A "marked" line gives the checkpoint a name, counts it as one that someone
+	// asked for, and makes it the one that the workspace's next step starts from.
 	noLongerIncidental := reused.Incidental && onPurpose
 	becomesLast := last.ID != reused.ID && !reused.Incidental
 	if o.Name != "" || noLongerIncidental || becomesLast {
 		lines = append(lines, &ledger.CheckpointMarked{OfTask: of, ID: reused.ID, Name: o.Name})
 	}
+	// A "resaved" line makes it the checkpoint that "latest" names, and carries the message.
 	newMessage := o.Message != "" && task.LatestMessage != timeline.TextDigest(o.Message)
 	if onPurpose && (task.Latest != reused.ID || newMessage) {
 		return append(lines, &ledger.CheckpointResaved{OfTask: of, ID: reused.ID, Message: o.Message}), o.Message != ""

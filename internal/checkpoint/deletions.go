@@ -31,33 +31,35 @@ type Deletion struct {
 // maxPathsToType is the most paths that a suggested command names.
 const maxPathsToType = 5
 
-// RecentDeletions lists those steps, oldest first. It is only advice, so it passes over what it cannot read.
-func RecentDeletions(t *store.Reader) []Deletion {
+// RecentDeletions lists the recent automatic steps whose deleted files are still missing,
+// oldest first. It is only advice, so it passes over what it cannot read.
+func RecentDeletions(r *store.Reader) []Deletion {
 	var list []Deletion
 	named := map[string]bool{}
-	for _, recent := range t.Ledger.Deletions {
-		c, tl, err := t.Resolve(string(recent.ID))
+	for _, recent := range r.Ledger.Deletions {
+		c, tl, err := r.Resolve(string(recent.ID))
 		if err != nil || c.Rewound {
 			continue
 		}
-		parent, _, err := t.Ledger.FindByID(string(c.Parent), tl)
+		parent, _, err := r.Ledger.FindByID(string(c.Parent), tl)
 		if err != nil || parent == nil || parent.Dropped != "" {
 			continue
 		}
-		files, tops := stillMissing(t, store.SnapshotOf(parent.Base()), store.SnapshotOf(c.Base()))
-		// A folder that went in several steps comes back whole from before the first.
-		if tops = slices.DeleteFunc(tops, func(top string) bool { return named[top] }); len(tops) == 0 {
+		files, tops := stillMissing(r, store.SnapshotOf(parent.Base()), store.SnapshotOf(c.Base()))
+		// If a folder was deleted over several steps, only the first is reported: restoring from before it brings all back.
+		tops = slices.DeleteFunc(tops, func(top string) bool { return named[top] })
+		if len(tops) == 0 {
 			continue
 		}
 		for _, top := range tops {
 			named[top] = true
 		}
-		d := Deletion{ID: c.ID, Number: c.Number, Task: c.Task, Files: files, Command: "cairn revert " + t.NameToType(c.Base())}
+		d := Deletion{ID: c.ID, Number: c.Number, Task: c.Task, Files: files, Command: "cairn revert " + r.NameToType(c.Base())}
 		if len(tops) <= maxPathsToType {
-			d.Command = "cairn restore " + t.NameToType(parent.Base()) + " -- " + t.PathsToType(tops)
+			d.Command = "cairn restore " + r.NameToType(parent.Base()) + " -- " + r.PathsToType(tops)
 		}
 		d.Message = fmt.Sprintf("%s was saved automatically after %s had been deleted. To bring that back, run: %s",
-			timeline.Label(c.Base(), t.Ledger.Active), english.Count(files, "file"), d.Command)
+			timeline.Label(c.Base(), r.Ledger.Active), english.Count(files, "file"), d.Command)
 		list = append(list, d)
 	}
 	return list
@@ -65,19 +67,19 @@ func RecentDeletions(t *store.Reader) []Deletion {
 
 // stillMissing counts the files that a step deleted and that have not come back,
 // and returns the topmost missing path of each.
-func stillMissing(t *store.Reader, before, after shadow.Snapshot) (files int, tops []string) {
-	d, err := t.Repo.Diff(t.Ctx, before, after, nil)
+func stillMissing(r *store.Reader, before, after shadow.Snapshot) (files int, tops []string) {
+	d, err := r.Repo.Diff(r.Ctx, before, after, nil)
 	if err != nil {
 		return 0, nil
 	}
 	defer d.Close()
-	changes, _ := d.Changes(t.Ctx) // Without them there is no advice.
+	changes, _ := d.Changes(r.Ctx) // Without them there is no advice.
 	for _, change := range changes {
 		if change.Status != shadow.Deleted || change.Folder {
 			continue
 		}
 		top := ""
-		for at := change.Path; at != "." && !store.Exists(t.OnDisk(at)); at = path.Dir(at) {
+		for at := change.Path; at != "." && !store.Exists(r.OnDisk(at)); at = path.Dir(at) {
 			top = at
 		}
 		if top != "" {
@@ -89,8 +91,8 @@ func stillMissing(t *store.Reader, before, after shadow.Snapshot) (files int, to
 }
 
 // WithDeletions adds the recent deletions to an error about something that is not there.
-func WithDeletions(t *store.Reader, err error) error {
-	for _, d := range RecentDeletions(t) {
+func WithDeletions(r *store.Reader, err error) error {
+	for _, d := range RecentDeletions(r) {
 		err = fault.CodeOf(err).Errorf("%w\nNote that %s", err, d.Message)
 	}
 	return err

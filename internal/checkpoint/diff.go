@@ -25,7 +25,7 @@ type DiffRequest struct {
 
 // Diff is an open comparison. It holds no lock. The caller closes it.
 type Diff struct {
-	// From is "" for the empty start of a task, and To for the workspace.
+	// From is "" for the empty start of a task. To is "" for the workspace.
 	From, To ledger.CheckpointID
 	// Step is the checkpoint whose step this is, if it is one.
 	Step        *timeline.Entry
@@ -124,16 +124,17 @@ func baseNamed(t *store.Reader, ref string) (ledger.Base, error) {
 	return c.Base(), nil
 }
 
-// lastBase returns the last save or restore: in the chosen task, or else in any.
+// lastBase returns the checkpoint that was last saved or restored to. With --task it looks
+// only at that task, and otherwise at all of them.
 func lastBase(t *store.Reader) (ledger.Base, error) {
-	info, err := t.ShownTask()
+	task, err := t.ShownTask()
 	switch {
 	case err != nil:
 		return ledger.Base{}, err
 	case t.Options.Task == "" && t.Ledger.Base.ID != "":
 		return t.Ledger.Base, nil
-	case info.Base.ID != "":
-		return info.Base, nil
+	case task.Base.ID != "":
+		return task.Base, nil
 	}
 	return baseNamed(t, "latest")
 }
@@ -148,11 +149,12 @@ func diffWorkspace(t *store.Tx, r DiffRequest) (*Diff, error) {
 		return nil, err
 	}
 	from := store.SnapshotOf(base)
-	if _, err := state.Reuse(t.Ctx, from); err != nil { // this spares the next scan the touched files
+	// If nothing has changed, this updates the stat cache, so the next scan need not read files that were only touched.
+	if _, err := state.Reuse(t.Ctx, from); err != nil {
 		return nil, err
 	}
 	if Matches(state, base) {
-		from.Content = state.Content()
+		from.Content = state.Content() // What a restore had to leave behind does not count as a change.
 	}
 	d := &Diff{From: base.ID}
 	if d.Diff, err = state.Diff(t.Ctx, from, r.Paths); err != nil {

@@ -65,7 +65,7 @@ type Changes struct {
 // Len counts files and folders.
 func (c Changes) Len() int { return len(c.Files) + len(c.Folders) }
 
-// Without returns the changes at all other paths.
+// Without returns the changes at all other paths. It reuses c's slices, so c must not be used afterwards.
 func (c Changes) Without(paths map[string]bool) Changes {
 	named := func(f File) bool { return paths[f.Path.Path] }
 	return Changes{slices.DeleteFunc(c.Files, named), slices.DeleteFunc(c.Folders, named)}
@@ -88,6 +88,7 @@ func ChangesOf(changes []shadow.Change) Changes {
 	return out
 }
 
+// summaryOf counts a step's changes for its ledger line, and names the first three paths.
 func summaryOf(changes []shadow.Change) ledger.Summary {
 	var s ledger.Summary
 	counts := map[shadow.Status]*int{shadow.Added: &s.Added, shadow.Modified: &s.Modified, shadow.Deleted: &s.Deleted, shadow.Renamed: &s.Renamed}

@@ -22,7 +22,7 @@ type LeftOut struct {
 	Worth  builtin.Worth `json:"-"`
 }
 
-// Unprotected is what checkpoints lack although nobody asked for that.
+// Unprotected lists the paths that checkpoints lack although no rule of the user's leaves them out.
 type Unprotected struct {
 	LeftOut []LeftOut `json:"left_out"`
 	// Worktrees are the project's other worktrees, which are workspaces of their own.
@@ -59,7 +59,8 @@ const announcedFile = "announced"
 const maxAnnouncedAndGone = 10_000
 
 // announce returns the paths that nobody has been told of yet, and notes them as told.
-// Caches come and go under ever new names, so only the first path of each such rule is news.
+// Caches keep appearing under new names, so they are remembered by rule and not by
+// path: once a rule has been announced, later paths that it leaves out are not news.
 func announce(t *store.Tx, u Unprotected) (news Unprotected) {
 	if u.Empty() {
 		return news
@@ -74,12 +75,14 @@ func announce(t *store.Tx, u Unprotected) (news Unprotected) {
 		if l.Worth == builtin.Disposable {
 			entry = "/" + l.Rule // No path begins with a slash.
 		}
-		if present[entry] = true; !told[entry] {
+		present[entry] = true
+		if !told[entry] {
 			news.LeftOut = append(news.LeftOut, l)
 		}
 	}
 	for _, w := range u.Worktrees {
-		if present[w.Path] = true; !told[w.Path] {
+		present[w.Path] = true
+		if !told[w.Path] {
 			news.Worktrees = append(news.Worktrees, w)
 		}
 	}

@@ -36,20 +36,26 @@ type Status struct {
 	Hint string `json:"hint,omitempty"`
 }
 
-// ReadStatus reports the task, the episode and what is unsaved.
+// ReadStatus reports the task, the episode and what is unsaved. It takes no checkpoint,
+// but it does take the lock, because a scan updates the store's caches.
 func ReadStatus(ctx context.Context, s *store.Store) (Status, error) {
-	st := Status{Workspace: s.Workspace().Root, Changes: ChangesOf(nil), Skipped: []Skipped{}, Unprotected: unprotectedOf(nil), Store: s.Workspace().Store, Enabled: s.Config().Enabled, Failures: []timeline.Failure{}}
+	st := Status{
+		Workspace: s.Workspace().Root, Store: s.Workspace().Store, Enabled: s.Config().Enabled,
+		// The lists are empty and not nil, so that JSON output has [] for them.
+		Changes: ChangesOf(nil), Skipped: []Skipped{}, Unprotected: unprotectedOf(nil), Failures: []timeline.Failure{},
+	}
 	if !s.Workspace().Known() {
 		st.Hint = s.NothingSaved()
 		return st, s.CheckGit(ctx)
 	}
 	var d *Diff
 	err := s.Update(ctx, store.UseGit, func(t *store.Tx) error {
-		info, err := t.ActiveTask()
+		task, err := t.ActiveTask()
 		if err != nil {
 			return err
-		} else if info != nil {
-			st.Task, st.Title = info.ID, info.Title
+		}
+		if task != nil {
+			st.Task, st.Title = task.ID, task.Title
 		}
 		st.Episode, st.FailureCount, st.Failures = t.Ledger.Episode, t.Ledger.Failures, append(st.Failures, t.Ledger.Recent...)
 		if t.Ledger.Interrupted != nil {

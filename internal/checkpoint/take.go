@@ -78,6 +78,7 @@ func stateToSave(t *store.Tx, o Options) (*shadow.State, error) {
 	return Scan(t, shadow.ScanOptions{})
 }
 
+// withNews fills in [Saved.News], and remembers those paths as announced.
 func withNews(t *store.Tx, saved Saved, o Options) Saved {
 	if o.Announce {
 		saved.News = announce(t, saved.Unprotected)
@@ -85,7 +86,9 @@ func withNews(t *store.Tx, saved Saved, o Options) Saved {
 	return saved
 }
 
-// findReusable returns an existing checkpoint that may answer the save, and that the store still has whole.
+// findReusable returns an existing checkpoint that may answer the save. One that should hold
+// exactly the workspace is passed over if the store has lost part of it. One that matches
+// only by a restore's leftover content cannot be checked in that way, and is accepted.
 func findReusable(t *store.Tx, task *timeline.Task, o Options) (base ledger.Base, found bool, err error) {
 	content := o.State.Content()
 	for _, base := range reusable(task, t.Ledger.Base, content, o) {
@@ -132,7 +135,8 @@ func create(t *store.Tx, task *timeline.Task, o Options, opening []ledger.Body) 
 		OfTask: ledger.OfTask{Task: task.ID}, Number: task.NextCheckpoint, Cause: cause, Message: o.Message, Name: o.Name,
 		Parent: start.ID, TakenNano: now.UnixNano(),
 	}
-	// A save that was killed before its line has left a ref, which a repair can still bring back.
+	// A save that was killed before it appended its line has left a ref with this number.
+	// A repair can still bring that checkpoint back, so its ref must not be overwritten.
 	for t.Repo.HasRef(store.RefOf(c.Task, c.Number)) {
 		c.Number++
 	}

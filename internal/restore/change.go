@@ -23,25 +23,32 @@ import (
 // operation is a change to the workspace's files.
 type operation struct {
 	action ledger.Action
-	// target is the checkpoint to restore, or the one whose step from before to revert. from is its timeline.
+	// target is the checkpoint to restore, or the one whose step to revert.
 	target *timeline.Checkpoint
-	from   *timeline.Timeline
-	before shadow.Snapshot
-	// partial is set unless the whole workspace is restored. paths are then those that
-	// someone named, and only those that an undo is limited to.
-	partial     bool
-	paths, only []string
-	rewinds     []ledger.Rewind
-	// in is the task that records it. It defaults to the shown one.
-	in     *timeline.Task
+	// timeline is the one that target belongs to.
+	timeline *timeline.Timeline
+	// stepStart is what the target's step starts from. Only a revert has it.
+	stepStart shadow.Snapshot
+	// partial is set unless the whole workspace is restored.
+	partial bool
+	// paths are the files and folders that someone named for a partial restore.
+	paths []string
+	// undoPaths are the exact paths that a partial undo is limited to.
+	undoPaths []string
+	// rewinds are the changes to make to timelines once the files are in place.
+	rewinds []ledger.Rewind
+	// task gets the operation's ledger lines and its safety checkpoint. It defaults to the shown task.
+	task   *timeline.Task
 	dryRun bool
 }
 
 // foreign reports whether the target was taken in another workspace.
 func (op operation) foreign() bool {
-	return op.from.Task.Imported && !timeline.HappenedHere(op.target.Line)
+	return op.timeline.Task.Imported && !timeline.HappenedHere(op.target.Line)
 }
 
+// makePlan scans the workspace and works out what the operation would change. The scan
+// reads the files in reread again, whatever the stat cache says about them.
 func makePlan(t *store.Tx, op operation, reread []string) (*shadow.Plan, error) {
 	state, err := checkpoint.Scan(t, shadow.ScanOptions{Thorough: true, Reread: reread, LeaveExcess: true})
 	if err != nil {
@@ -49,15 +56,15 @@ func makePlan(t *store.Tx, op operation, reread []string) (*shadow.Plan, error) 
 	}
 	options := shadow.RestoreOptions{Paths: op.paths, LeftOut: op.target.Skipped, Foreign: op.foreign()}
 	if op.partial && op.action == ledger.ActionUndo {
-		options.Paths, options.Exact = op.only, true
+		options.Paths, options.Exact = op.undoPaths, true
 	}
 	if op.action == ledger.ActionRevert {
-		parent, _, err := t.Ledger.FindByID(string(op.target.Parent), op.from)
+		parent, _, err := t.Ledger.FindByID(string(op.target.Parent), op.timeline)
 		if err != nil {
 			return nil, err
 		}
 		options.LeftOut = parent.Skipped
-		return state.PlanRevert(t.Ctx, op.before, store.SnapshotOf(op.target.Base()), options)
+		return state.PlanRevert(t.Ctx, op.stepStart, store.SnapshotOf(op.target.Base()), options)
 	}
 	plan, err := state.PlanRestore(t.Ctx, store.SnapshotOf(op.target.Base()), options)
 	if missing, ok := errors.AsType[*shadow.NotFoundError](err); ok && missing.LeftOut {
@@ -68,17 +75,19 @@ func makePlan(t *store.Tx, op operation, reread []string) (*shadow.Plan, error) 
 	return plan, err
 }
 
-// carryOut plans an operation and follows the plan. If files change in between, it starts again, a few times.
+// carryOut plans an operation and follows the plan. If another program changes
+// files in between, it plans again, and gives up after the third attempt.
 func carryOut(t *store.Tx, op operation) (out Result, err error) {
-	if op.in == nil {
-		if op.in, err = t.ShownTask(); err != nil {
+	if op.task == nil {
+		if op.task, err = t.ShownTask(); err != nil {
 			return out, err
 		}
 	}
 	var reread []string
 	for range 3 {
 		var plan *shadow.Plan
-		if plan, err = makePlan(t, op, reread); err == nil {
+		plan, err = makePlan(t, op, reread)
+		if err == nil {
 			out, err = followPlan(t, op, plan)
 		}
 		if changed, ok := errors.AsType[*shadow.ChangedError](err); ok {
@@ -93,8 +102,8 @@ func carryOut(t *store.Tx, op operation) (out Result, err error) {
 // followPlan applies a plan, unless the operation is a dry run, and describes the outcome.
 func followPlan(t *store.Tx, op operation, plan *shadow.Plan) (Result, error) {
 	out := Result{
-		Action: op.action, Restored: op.target.ID, Task: op.in.ID, Changes: checkpoint.ChangesOf(plan.Changes()), Kept: []checkpoint.Skipped{},
-		Warnings: projectWarnings(t, op, plan), DryRun: op.dryRun, Label: timeline.Label(op.target.Base(), op.in.ID),
+		Action: op.action, Restored: op.target.ID, Task: op.task.ID, Changes: checkpoint.ChangesOf(plan.Changes()), Kept: []checkpoint.Skipped{},
+		Warnings: projectWarnings(t, op, plan), DryRun: op.dryRun, Label: timeline.Label(op.target.Base(), op.task.ID),
 	}
 	for _, warning := range out.Warnings {
 		t.Warn(warning)
@@ -110,20 +119,22 @@ func followPlan(t *store.Tx, op operation, plan *shadow.Plan) (Result, error) {
 	named := map[string]bool{}
 	for _, s := range slices.Concat(plan.NotRestored, unrecoverable) {
 		if !named[s.Path] {
-			named[s.Path], out.NotRestored = true, append(out.NotRestored, checkpoint.Skipped{Path: checkpoint.PathOf(s.Path), Reason: s.Reason})
+			named[s.Path] = true
+			out.NotRestored = append(out.NotRestored, checkpoint.Skipped{Path: checkpoint.PathOf(s.Path), Reason: s.Reason})
 		}
 	}
 	out.Changes = out.Without(named)
 	return out, err
 }
 
-// unrecoverableBy lists what people would expect the operation to bring back, and its target never held.
+// unrecoverableBy lists the paths that people would expect the operation to bring back,
+// but that it cannot because its target never held them.
 func unrecoverableBy(op operation, plan *shadow.Plan) ([]shadow.Skipped, error) {
 	switch {
 	case op.action != ledger.ActionRestore && op.action != ledger.ActionRewind:
 		return nil, nil // A revert and an undo take back changes to saved files, and a rollback makes its own list.
 	case op.foreign():
-		return plan.Unrecoverable(time.Time{})
+		return plan.Unrecoverable(time.Time{}) // The time of another workspace's checkpoint says nothing about these files.
 	}
 	return plan.Unrecoverable(op.target.Taken())
 }
@@ -150,19 +161,21 @@ func projectWarnings(t *store.Tx, op operation, plan *shadow.Plan) (warnings []s
 	return warnings
 }
 
+// apply takes the safety checkpoint and changes the files. The line that starts the operation
+// is appended before the first file is touched, so a crash always leaves something to undo.
 func apply(t *store.Tx, op operation, plan *shadow.Plan, out *Result) error {
 	interrupted := t.Ledger.Interrupted
-	safety, err := checkpoint.Take(t, op.in, checkpoint.Options{Cause: ledger.CauseSafety, State: plan.State})
+	safety, err := checkpoint.Take(t, op.task, checkpoint.Options{Cause: ledger.CauseSafety, State: plan.State})
 	if err != nil {
 		return err
 	}
 	started := &ledger.RestoreStarted{Restore: ledger.Restore{
-		OfTask: ledger.OfTask{Task: op.in.ID}, Action: op.action, Target: op.target.ID, Safety: safety.ID, Paths: op.paths, Partial: op.partial,
+		OfTask: ledger.OfTask{Task: op.task.ID}, Action: op.action, Target: op.target.ID, Safety: safety.ID, Paths: op.paths, Partial: op.partial,
 	}}
 	if op.partial {
 		started.Changed = timeline.JoinPaths(plan.Paths())
 	}
-	out.SafetyLabel = timeline.Label(safety.Base, op.in.ID)
+	out.SafetyLabel = timeline.Label(safety.Base, op.task.ID)
 	if interrupted != nil && interrupted.Target == op.target.ID && op.action != ledger.ActionUndo {
 		// This finishes an interrupted operation, so an undo returns to before that began.
 		started.Safety, started.Resumes, out.SafetyLabel = interrupted.Safety, true, "checkpoint "+timeline.ShortID(interrupted.Safety)
@@ -182,7 +195,8 @@ func apply(t *store.Tx, op operation, plan *shadow.Plan, out *Result) error {
 		return err
 	})
 	if err == nil {
-		t.Ctx, out.State = context.WithoutCancel(t.Ctx), outcome.State
+		t.Ctx = context.WithoutCancel(t.Ctx) // The files are in place, so the ledger must say so even after Ctrl-C.
+		out.State = outcome.State
 		err = conclude(t, op, started.Restore, safety, outcome, out)
 	}
 	if err != nil && begun {
@@ -194,20 +208,24 @@ func apply(t *store.Tx, op operation, plan *shadow.Plan, out *Result) error {
 	return err
 }
 
-// conclude records the end of an operation whose files are in place.
+// conclude finishes an operation whose files are in place. It chooses the checkpoint that
+// the next step starts from, makes the rewinds, and appends the closing lines.
 func conclude(t *store.Tx, op operation, restore ledger.Restore, safety checkpoint.Saved, outcome shadow.Outcome, out *Result) (err error) {
 	finished := &ledger.RestoreFinished{Restore: restore, Files: out.Len(), Base: op.target.Base()}
 	content := string(outcome.State.Content())
 	switch backAtTarget := op.action == ledger.ActionUndo && content == finished.Base.Content; {
 	case op.partial && !backAtTarget:
-		// The result is no earlier checkpoint, so it becomes one for the next step to build on.
+		// No earlier checkpoint holds the result, so it is saved for the next step to build on.
+		// If no file changed, the safety checkpoint already holds it.
+		result := safety
 		if out.Len() > 0 {
-			if safety, err = checkpoint.Take(t, op.in, resultOf(op, out.Label, outcome.State)); err != nil {
+			if result, err = checkpoint.Take(t, op.task, resultOf(op, out.Label, outcome.State)); err != nil {
 				return err
 			}
 		}
-		if finished.Base = safety.Base; op.action == ledger.ActionRevert {
-			out.Restored = safety.ID
+		finished.Base = result.Base
+		if op.action == ledger.ActionRevert {
+			out.Restored = result.ID
 		}
 	case outcome.Complete && content != finished.Base.Content:
 		finished.Base.Leftover = content
@@ -219,7 +237,8 @@ func conclude(t *store.Tx, op operation, restore ledger.Restore, safety checkpoi
 			return err
 		}
 		line, note := rewindLine(rewind, op.action)
-		if lines = append(lines, line); rewind.Undone {
+		lines = append(lines, line)
+		if rewind.Undone {
 			finished.Base.Rewound = false
 		}
 		for _, note := range append([]string{note}, notes...) {
@@ -231,13 +250,15 @@ func conclude(t *store.Tx, op operation, restore ledger.Restore, safety checkpoi
 	if err := t.Append(append(lines, finished)...); err != nil || len(op.rewinds) == 0 {
 		return err
 	}
-	if info := t.Ledger.Task(op.rewinds[len(op.rewinds)-1].Task); t.Ledger.Active == "" && info.Outcome == "" {
-		return t.Append(&ledger.TaskSwitched{OfTask: ledger.OfTask{Task: info.ID}}) // the rewind took its end away
+	// If the rewind took away the line that finished the task, the task is open again.
+	// It becomes the active one unless another is.
+	if task := t.Ledger.Task(op.rewinds[len(op.rewinds)-1].Task); t.Ledger.Active == "" && task.Outcome == "" {
+		return t.Append(&ledger.TaskSwitched{OfTask: ledger.OfTask{Task: task.ID}})
 	}
 	return nil
 }
 
-// resultOf returns the checkpoint to take after a partial operation.
+// resultOf describes the checkpoint to take after a partial operation.
 func resultOf(op operation, target string, state *shadow.State) checkpoint.Options {
 	r := checkpoint.Options{Cause: ledger.CauseRestore, State: state}
 	switch op.action {

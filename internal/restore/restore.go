@@ -51,7 +51,7 @@ func (r Request) validate() error {
 // Result is the outcome of a restore, rewind, revert or undo.
 type Result struct {
 	Action ledger.Action `json:"action"`
-	// Result is the checkpoint that files came from; for a revert, the checkpoint of its result.
+	// Restored is the checkpoint that the files came from. For a revert, it is the checkpoint of the result.
 	Restored ledger.CheckpointID `json:"restored"`
 	// Safety is the checkpoint that an undo returns to. A dry run has none.
 	Safety ledger.CheckpointID `json:"safety"`
@@ -63,7 +63,7 @@ type Result struct {
 	NotRestored []checkpoint.Skipped `json:"not_restored"`
 	// LaterSaves are the checkpoints whose work an undo takes out of the workspace too.
 	LaterSaves []ledger.CheckpointID `json:"later_saves,omitempty"`
-	// Deletions are given where the operation may have been meant to bring their files back, and has not.
+	// Deletions lists files that are still missing, if the operation was probably meant to bring them back.
 	Deletions []checkpoint.Deletion `json:"deletions,omitempty"`
 	// Warnings are about the project's repository, which the operation does not change.
 	Warnings []string `json:"warnings,omitempty"`
@@ -81,20 +81,21 @@ type Result struct {
 	State *shadow.State `json:"-"`
 }
 
-// Restore makes files as a checkpoint has them.
+// Restore makes the workspace, or the given paths in it, match a checkpoint.
+// Unsaved work goes into a safety checkpoint first, so that [Undo] can bring it back.
 func Restore(ctx context.Context, s *store.Store, r Request) (out Result, err error) {
 	if err := r.validate(); err != nil {
 		return out, err
 	}
 	if slices.Contains(r.Paths, "") {
-		r.Paths = nil
+		r.Paths = nil // "" is the workspace itself.
 	}
 	err = s.Update(ctx, store.UseGit, func(t *store.Tx) error {
 		target, tl, err := t.Resolve(r.Checkpoint)
 		if err != nil {
 			return err
 		}
-		op := operation{action: ledger.ActionRestore, target: target, from: tl, paths: r.Paths, partial: len(r.Paths) > 0, dryRun: r.DryRun}
+		op := operation{action: ledger.ActionRestore, target: target, timeline: tl, paths: r.Paths, partial: len(r.Paths) > 0, dryRun: r.DryRun}
 		var leaving []timeline.Entry
 		if r.Rewind {
 			if leaving, err = prepareRewind(t, &op, r.Confirmed); err != nil {
@@ -107,6 +108,7 @@ func Restore(ctx context.Context, s *store.Store, r Request) (out Result, err er
 		case fault.CodeOf(err) == fault.NotFound:
 			return checkpoint.WithDeletions(t.Reader, err)
 		case err == nil && target == tl.Latest(0):
+			// The latest checkpoint may be the very one that saved an accidental deletion.
 			out.Deletions = checkpoint.RecentDeletions(t.Reader)
 		}
 		return err
@@ -114,8 +116,9 @@ func Restore(ctx context.Context, s *store.Store, r Request) (out Result, err er
 	return out, err
 }
 
+// prepareRewind turns a restore into a rewind, and returns the entries that will leave the timeline.
 func prepareRewind(t *store.Tx, op *operation, confirmed *int) ([]timeline.Entry, error) {
-	target, tl := op.target, op.from
+	target, tl := op.target, op.timeline
 	if target.Rewound {
 		return nil, fault.Refused.Errorf("checkpoint %d is already rewound; restore its files without --rewind, or take the rewind back with 'cairn undo'", target.Number)
 	}
@@ -128,10 +131,10 @@ func prepareRewind(t *store.Tx, op *operation, confirmed *int) ([]timeline.Entry
 	if confirmed != nil && *confirmed != len(leaving) {
 		return nil, fault.Refused.Errorf("the timeline changed after the rewind was shown. Nothing was changed; ask for it again")
 	}
-	op.action, op.in = ledger.ActionRewind, tl.Task
+	op.action, op.task = ledger.ActionRewind, tl.Task
 	op.rewinds = []ledger.Rewind{{ID: ledger.RewindID("r-" + strings.ToLower(rand.Text()[:12])), Task: tl.Task.ID, Checkpoint: target.ID}}
 	if last := t.Ledger.Interrupted; last != nil && last.Action == ledger.ActionRewind && last.Target == target.ID {
-		op.rewinds = timeline.RewindsOf(*last)
+		op.rewinds = timeline.RewindsOf(*last) // The cut end of the transcript is kept under the interrupted rewind's id.
 	}
 	return leaving, nil
 }
@@ -152,7 +155,7 @@ func Revert(ctx context.Context, s *store.Store, ref string, dryRun bool) (out R
 		} else if !exact {
 			return fault.Refused.Errorf("the checkpoint that %d builds on is gone, so its step is not known; restore the files that you need by path", step.Number)
 		}
-		out, err = carryOut(t, operation{action: ledger.ActionRevert, target: step, from: tl, before: store.SnapshotOf(before), partial: true, dryRun: dryRun})
+		out, err = carryOut(t, operation{action: ledger.ActionRevert, target: step, timeline: tl, stepStart: store.SnapshotOf(before), partial: true, dryRun: dryRun})
 		return err
 	})
 	return out, err
@@ -164,7 +167,7 @@ func RollBack(t *store.Tx, task *timeline.Task, before ledger.CheckpointID) (Res
 	if err != nil {
 		return Result{}, err
 	}
-	out, err := carryOut(t, operation{action: ledger.ActionRollback, target: target, from: tl, in: task})
+	out, err := carryOut(t, operation{action: ledger.ActionRollback, target: target, timeline: tl, task: task})
 	if err != nil {
 		return out, fmt.Errorf("the command's changes were not rolled back: %w", t.Explain(err))
 	}

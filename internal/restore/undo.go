@@ -81,22 +81,23 @@ func reverse(t *store.Tx, undone []timeline.Operation) (operation, error) {
 	if err != nil {
 		return operation{}, err
 	}
-	op := operation{action: ledger.ActionUndo, target: target, from: tl}
+	op := operation{action: ledger.ActionUndo, target: target, timeline: tl}
 	for _, rewind := range timeline.ReversedRewinds(undone) {
-		if info := t.Ledger.Task(rewind.Task); info != nil && !info.Deleted {
-			op.rewinds, op.in = append(op.rewinds, rewind), info
+		if task := t.Ledger.Task(rewind.Task); task != nil && !task.Deleted {
+			op.rewinds, op.task = append(op.rewinds, rewind), task
 		}
 	}
+	// The undo is limited to some paths only if every operation that it takes back was.
 	if slices.ContainsFunc(undone, func(past timeline.Operation) bool { return !timeline.IsPartial(past.Restore) }) {
 		return op, nil
 	}
 	for _, past := range undone {
 		changed, known, err := changedBy(t, past)
 		if err != nil || !known {
-			op.only = nil
+			op.undoPaths = nil
 			return op, err
 		}
-		op.only = append(op.only, changed...)
+		op.undoPaths = append(op.undoPaths, changed...)
 	}
 	op.partial = true
 	return op, nil
@@ -135,7 +136,7 @@ func savesSince(t *store.Tx, past timeline.Operation, undo operation) ([]*ledger
 			continue
 		}
 		isWork := !timeline.Incidental(c.Cause) && c.Cause != ledger.CauseRevert && c.Content != previous.Content
-		if isWork && (!undo.partial || differsAt(t, previous, timeline.BaseOf(c), undo.only)) {
+		if isWork && (!undo.partial || differsAt(t, previous, timeline.BaseOf(c), undo.undoPaths)) {
 			later = append(later, c)
 		}
 		previous = timeline.BaseOf(c)
@@ -158,6 +159,7 @@ func differsAt(t *store.Tx, a, b ledger.Base, paths []string) bool {
 	})
 }
 
+// noteLaterSaves tells people that the undo also takes out work that was saved later, and how to get that back.
 func noteLaterSaves(t *store.Tx, later []*ledger.Checkpoint, out *Result) {
 	if len(later) == 0 {
 		return

@@ -19,14 +19,14 @@ type Rules struct {
 // .gitignore files in subfolders. A rule that was written for a folder above the
 // workspace is given as it reads from here, with its own file and line.
 func List(s *store.Store) (Rules, error) {
-	repo, _ := s.Repo() // no git is needed
+	repo, _ := s.Repo() // The rules can be read even if git is missing.
 	rules, err := repo.Rules()
 	if err != nil {
 		return Rules{}, err
 	}
 	path := filepath.Join(s.Workspace().Root, ".gitignore")
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
-		return Rules{rules}, nil //nolint:nilerr // git reads no rules from it either
+		return Rules{rules}, nil //nolint:nilerr // Like git, cairn reads rules only from a regular file.
 	}
 	own, err := excludes.Read(path, ".gitignore")
 	return Rules{append(rules, own...)}, err
@@ -45,7 +45,7 @@ type Verdicts struct {
 	Paths []Verdict `json:"paths"`
 }
 
-// CheckPaths judges paths that are relative to the workspace.
+// CheckPaths says for each path whether it is left out, and by which rule. Paths are relative to the workspace.
 func CheckPaths(ctx context.Context, s *store.Store, paths []string) (out Verdicts, err error) {
 	repo, err := s.Repo()
 	if err != nil {

@@ -46,6 +46,7 @@ type IncludedGroup struct {
 	Source workspace.Source `json:"source"`
 }
 
+// add appends the entries of one include file.
 func (in *Included) add(file string, source workspace.Source) error {
 	list, err := include.Load(file)
 	for _, pattern := range list.Patterns {
@@ -90,7 +91,7 @@ func Include(ctx context.Context, s *store.Store, r IncludeRequest) (Included, e
 	for _, text := range r.Patterns {
 		pattern, path, err := patternFor(s, text)
 		if r.Remove && slices.Contains(listed.Patterns, include.Pattern(text)) {
-			pattern = include.Pattern(text) // It was copied from the list.
+			pattern = include.Pattern(text) // The text is an entry exactly as the list shows it, so the current folder does not apply.
 		} else if err != nil {
 			return out, err
 		}
@@ -117,6 +118,7 @@ func patternFor(s *store.Store, text string) (pattern include.Pattern, path stri
 		folder = ""
 	}
 	if filepath.IsAbs(text) {
+		// This is either a path on the disk, or a pattern such as /build that starts at the workspace's root.
 		parent, _ := workspace.Resolve(filepath.Dir(filepath.Clean(text)))
 		if rel, inside := s.Workspace().Relative(filepath.Join(parent, filepath.Base(text))); inside {
 			text = "/" + rel
@@ -126,13 +128,15 @@ func patternFor(s *store.Store, text string) (pattern include.Pattern, path stri
 		folder = ""
 	}
 	whole := filepath.Join(s.Workspace().Root, folder, text)
-	if path, inside = s.Workspace().Relative(whole); !inside {
+	path, inside = s.Workspace().Relative(whole)
+	if !inside {
 		return "", "", fault.Usage.Errorf("%q is outside the workspace %s; give a path inside it", text, s.Workspace().Root)
 	}
 	return include.FromArgument(filepath.ToSlash(text), folder, store.Exists(whole)), path, nil
 }
 
-// warnOfUselessIncludes keeps a slip of the pen, or a path that can never be saved, from passing for protection.
+// warnOfUselessIncludes warns about a pattern that matches nothing, which may be a typing mistake,
+// and about a path that still cannot be saved. Otherwise people would believe that it is protected.
 func warnOfUselessIncludes(ctx context.Context, s *store.Store, patterns []include.Pattern, paths []string) {
 	var present []string
 	for i, path := range paths {
@@ -158,12 +162,15 @@ func mayMatchIn(root string, pattern include.Pattern) (found bool) {
 	const maxPaths = 50_000
 	matcher, seen := include.NewMatcher([]include.Pattern{pattern}), 0
 	_ = fs.WalkDir(os.DirFS(root), ".", func(path string, e fs.DirEntry, err error) error {
-		if seen++; err != nil || path == "." {
+		seen++
+		if err != nil || path == "." {
 			return nil //nolint:nilerr // What cannot be listed cannot be saved either.
 		}
-		if found = seen > maxPaths || matcher.Includes(path, e.IsDir()); found {
+		if seen > maxPaths || matcher.Includes(path, e.IsDir()) {
+			found = true
 			return fs.SkipAll
-		} else if e.IsDir() && (e.Name() == ".git" || !matcher.MayIncludeBeneath(path)) {
+		}
+		if e.IsDir() && (e.Name() == ".git" || !matcher.MayIncludeBeneath(path)) {
 			return fs.SkipDir
 		}
 		return nil

@@ -11,19 +11,20 @@ import (
 	"cairn/shadow"
 )
 
-// The first arguments by which cairn starts itself as a helper. They are no part of its interface.
+// cairn starts its own binary with one of these as the first argument, to work in the
+// background. They are not commands for users, and may change.
 const (
 	GuardCommand = "__guard"
 	PackCommand  = "__pack"
 )
 
-// Guard waits for its parent to dismiss it. If the parent dies instead, it puts
-// the nested repositories of the store's workspace back.
+// Guard is the process that runs while the .git folders of nested repositories are renamed.
+// Its parent dismisses it by writing a byte. If the parent dies instead, Guard renames them back.
 func Guard(store string, parent io.Reader) error {
 	if n, _ := parent.Read(make([]byte, 1)); n > 0 {
 		return nil
 	}
-	// Whoever gets the lock first recovers, so waiting for it delays nothing.
+	// Waiting for the lock does not delay the recovery: any command that holds it recovers first.
 	lock := flock.New(filepath.Join(store, lockFile))
 	if err := lock.Lock(); err != nil {
 		return err
@@ -36,8 +37,7 @@ func (s *Store) packerLock() *flock.Flock { return flock.New(s.ws.Path("pack.loc
 
 // packInBackground starts a packer unless one is at work. If that fails, the next save tries again.
 func (s *Store) packInBackground() {
-	lock := s.packerLock()
-	if idle, _ := lock.TryLock(); !idle || lock.Unlock() != nil {
+	if !isFree(s.packerLock()) {
 		return
 	}
 	if cmd, err := process.Helper(PackCommand, s.ws.Root); err == nil {
@@ -48,7 +48,8 @@ func (s *Store) packInBackground() {
 	}
 }
 
-// Pack merges small packs. It holds the workspace's lock only to swap them.
+// Pack merges small packs, unless another process is doing so. It holds the
+// workspace's lock only while it replaces the old packs with the new one.
 func (s *Store) Pack(ctx context.Context) error {
 	lock := s.packerLock()
 	if mine, err := lock.TryLock(); !mine {

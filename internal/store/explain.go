@@ -42,6 +42,7 @@ func (s *Store) Explain(err error) error {
 	return withAdvice(err)
 }
 
+// storeIsFull reports whether the store's disk is full. To find out, it writes a small file and removes it.
 func (s *Store) storeIsFull() bool {
 	f, err := os.CreateTemp(s.ws.Store, durable.TempPrefix)
 	if err == nil {

@@ -21,7 +21,8 @@ import (
 // leaves its line in this file, and whoever next holds the lock moves it over.
 const failuresFile = "failed-hooks.jsonl"
 
-// HookFailed records a failure inside an agent's hook. It never waits for the lock.
+// HookFailed logs a failure inside an agent's hook. It never waits for the lock: if
+// that is held, the failure enters the ledger with a later command.
 func (s *Store) HookFailed(ctx context.Context, failure ledger.HookFailed) error {
 	if err := s.ws.Create(); err != nil {
 		return err
@@ -43,7 +44,7 @@ func (s *Store) HookFailed(ctx context.Context, failure ledger.HookFailed) error
 	return nil
 }
 
-// reasonLine folds the reason into one line, since its advice may stand in the last.
+// reasonLine joins the reason's lines into one. Keeping only the first would lose the advice, which often comes last.
 func reasonLine(failure ledger.HookFailed) string {
 	return usertext.Headline(strings.Join(strings.Fields(failure.Reason), " "), 1000)
 }
@@ -54,6 +55,8 @@ func (t *Tx) hasWaitingFailures() bool {
 
 // CollectFailures moves the failures of hooks from their file into the ledger.
 func (t *Tx) CollectFailures() error {
+	// The file is renamed first, so that a hook which fails meanwhile starts a new one.
+	// If a killed command left a renamed file, that one is collected instead.
 	taken := t.Workspace.Path(failuresFile + ".taken")
 	if _, err := os.Lstat(taken); err != nil {
 		if err := os.Rename(t.Workspace.Path(failuresFile), taken); errors.Is(err, fs.ErrNotExist) {
@@ -85,7 +88,8 @@ func FailureOutsideWorkspaces(home workspace.Home) string {
 	return filepath.Join(string(home), "failed-hooks.log")
 }
 
-// HookFailedOutsideWorkspaces records a hook's failure that no workspace can take. Every doctor shows it.
+// HookFailedOutsideWorkspaces logs the failure of a hook that found no workspace.
+// 'cairn doctor' shows it in every workspace.
 func HookFailedOutsideWorkspaces(failure ledger.HookFailed) error {
 	home, err := workspace.FindHome()
 	if err == nil {

@@ -12,8 +12,9 @@ func (s *Store) CheckGit(ctx context.Context) error {
 	return err
 }
 
-// checkGit is CheckGit. Asking for the version costs a process,
-// so it does not ask the git that passed last. For any other it returns a stamp to remember it by.
+// checkGit does the work of [Store.CheckGit]. Asking git for its version costs a process, so it
+// skips that if the binary has the path, size and time of the one that last passed.
+// Otherwise it returns those three as a stamp, which the caller may give to rememberGit.
 func (s *Store) checkGit(ctx context.Context) (newStamp string, err error) {
 	git, err := s.git()
 	if err != nil {

@@ -18,7 +18,7 @@ const lockFile = "lock"
 // newLock returns the workspace's lock. The system releases a lock when its holder dies, so none can be stale.
 func (s *Store) newLock() *flock.Flock { return flock.New(s.ws.Path(lockFile)) }
 
-// await waits in the kernel's queue until it has the lock.
+// await takes the lock. It waits in the kernel's queue, until the lock timeout passes or ctx ends.
 func (s *Store) await(ctx context.Context, lock *flock.Flock) error {
 	if got, err := lock.TryLock(); err != nil {
 		return fmt.Errorf("cannot lock the store: %w", err)
@@ -50,17 +50,16 @@ func (s *Store) await(ctx context.Context, lock *flock.Flock) error {
 	return failure
 }
 
-// ErrGone reports that the store left its place while an operation waited for its lock.
+// ErrGone reports that the store was moved or deleted while an operation waited for its lock.
 var ErrGone = errors.New("the workspace's history was moved or forgotten meanwhile; 'cairn workspace list' shows what there is")
 
-// isIdle reports whether no process holds the lock at this moment.
-func (s *Store) isIdle() bool {
-	lock := s.newLock()
-	free, _ := lock.TryLock() // A lock that cannot be tried is taken to be held.
+// isFree reports whether no process holds a lock at this moment. To find out, it takes the lock briefly.
+func isFree(lock *flock.Flock) bool {
+	free, _ := lock.TryLock() // A lock that cannot be tried counts as held.
 	return free && lock.Unlock() == nil
 }
 
-// withLock runs do under the lock.
+// withLock runs do under the lock. With [IfIdle], it returns nil without running do if the lock cannot be had.
 func (s *Store) withLock(ctx context.Context, need Needs, do func() error) (err error) {
 	lock := s.newLock()
 	if need&IfIdle == 0 {
@@ -76,9 +75,11 @@ func (s *Store) withLock(ctx context.Context, need Needs, do func() error) (err 
 	case err != nil:
 		return err
 	}
-	defer s.notices.hold()()
+	flushNotices := s.notices.hold()
+	defer flushNotices() // This runs after the unlock below.
 	defer func() { _ = lock.Unlock() }()
-	// A lock that has left its place with its store keeps nobody out.
+	// The store may have been moved or deleted during the wait. The file that is now
+	// locked would then not be the one that other processes lock.
 	held, err := lock.Stat()
 	if err != nil {
 		return err

@@ -38,18 +38,19 @@ const maxCompared = 20
 
 // LostHistory returns the history that is most likely to be this folder's, among
 // those that are kept under another path. It is the zero workspace if there is
-// none, and likely is false if nothing speaks for it but that its folder is gone.
+// none. likely is false if the only evidence is that the history's own folder is gone.
 func (s *Store) LostHistory() (old workspace.Workspace, likely bool) {
 	type orphan struct {
 		workspace.Workspace
 		updated time.Time
 	}
 	var orphans []orphan
-	list, _ := s.ws.Home.List() // this is only a hint
+	list, _ := s.ws.Home.List() // The result is only a hint, so a failure just means no hint.
 	for _, w := range list {
 		info, err := os.Stat(w.Ledger())
 		switch {
 		case err != nil || w.Store == s.ws.Store || w != w.Home.At(w.Root):
+			// It has no history, is this very store, or is being moved or deleted.
 		case w.BelongedTo(s.ws.Root):
 			return w, true
 		case w.Missing():
@@ -57,6 +58,7 @@ func (s *Store) LostHistory() (old workspace.Workspace, likely bool) {
 		}
 	}
 	slices.SortFunc(orphans, func(a, b orphan) int { return b.updated.Compare(a.updated) })
+	// Having the same files is better evidence than having the same name. The newest history wins a tie.
 	best := -1
 	for i, o := range orphans {
 		score := 0
@@ -75,16 +77,16 @@ func (s *Store) LostHistory() (old workspace.Workspace, likely bool) {
 
 // hasFilesOf reports whether a folder has at least half of the paths that a history's last steps name.
 func hasFilesOf(root string, history workspace.Workspace) bool {
-	b, err := timeline.Open(ledgerFiles(history))
-	defer b.Close()
+	opened, err := timeline.Open(ledgerFiles(history))
+	defer opened.Close()
 	if err != nil {
 		return false
 	}
-	info := b.Task(cmp.Or(b.Base.Task, b.Last))
-	if info == nil {
+	task := opened.Task(cmp.Or(opened.Base.Task, opened.Last))
+	if task == nil {
 		return false
 	}
-	tl, err := b.Timeline(info)
+	tl, err := opened.Timeline(task)
 	if err != nil {
 		return false
 	}
@@ -111,7 +113,7 @@ func lastingPaths(step ledger.Summary) []string {
 
 // FollowedFrom returns the workspace whose history followed its folder away from a path.
 func FollowedFrom(home workspace.Home, root string) (workspace.Workspace, bool) {
-	list, _ := home.List() // what cannot be listed cannot be moved either
+	list, _ := home.List() // A store that cannot be listed could not be moved back either.
 	at := slices.IndexFunc(list, func(w workspace.Workspace) bool { return w.CameFrom(root) })
 	if at < 0 {
 		return workspace.Workspace{}, false

@@ -16,14 +16,14 @@ import (
 // followMove gives a renamed folder's store the name that goes with the new path.
 // It fails with ErrGone if another process has changed the store's place meanwhile.
 func (s *Store) followMove(ctx context.Context) error {
-	seen := s.ws
+	seen := s.ws // This is what was found before the lock was taken.
 	old := newStore(s.options)
 	old.ws, s.ws = seen.Home.At(seen.MovedFrom), seen.Home.At(seen.Root)
-	var broken error
-	if old.config, broken = workspace.Load(seen.Home.Settings(), seen.Settings(), s.options.Flags); broken != nil {
-		old.config.LockTimeout = time.Minute // the command that mends the settings must get this far
+	var err error
+	if old.config, err = workspace.Load(seen.Home.Settings(), seen.Settings(), s.options.Flags); err != nil {
+		old.config.LockTimeout = time.Minute // Broken settings must not stop the move, or no command could mend them.
 	}
-	err := old.Update(ctx, LockOnly, func(t *Tx) error {
+	err = old.Update(ctx, LockOnly, func(t *Tx) error {
 		if seen.Home.Recognise(seen.Root) != seen {
 			return ErrGone
 		}
@@ -42,7 +42,7 @@ func (s *Store) followMove(ctx context.Context) error {
 
 // MoveTo gives the store to another workspace, which must have no history of its own.
 func (t *Tx) MoveTo(to workspace.Workspace) error {
-	// No nested repository may be left with a placeholder that leads into the old place.
+	// The placeholder of a renamed .git points into the store, so each must be put back before the store moves.
 	if err := t.Repo.Recover(); err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func (t *Tx) MoveTo(to workspace.Workspace) error {
 // clearStore deletes a store that holds at most settings, and refuses any other.
 func (t *Tx) clearStore(w workspace.Workspace) error {
 	if !w.HasStore() {
-		return nil // there is none, or the move will say what is wrong
+		return nil // Either there is none, or it cannot be reached and the move will report that.
 	}
 	lock := flock.New(w.Path(lockFile))
 	idle, err := lock.TryLock()
@@ -63,7 +63,7 @@ func (t *Tx) clearStore(w workspace.Workspace) error {
 		return err
 	}
 	defer func() { _ = lock.Unlock() }()
-	repo, _ := t.store.repoOf(w) // without git, its refs cannot be listed
+	repo, _ := t.store.repoOf(w) // If git is missing, listing the refs fails below.
 	// Refs without a ledger are a history that a repair can bring back.
 	if refs, err := repo.RepairAndListRefs(t.Ctx); !idle || w.Known() || err != nil || len(refs) > 0 {
 		return fault.Refused.Errorf("%s has a history of its own; 'cairn task export' keeps its tasks, and 'cairn workspace forget' then makes room", w.Root)

@@ -17,9 +17,10 @@ func (r *Reader) OnDisk(path string) string {
 	return filepath.Join(r.Workspace.Root, filepath.FromSlash(path))
 }
 
-// NameToType returns what names a checkpoint on the command line.
+// NameToType returns how to name a checkpoint in a suggested command: by its number
+// if a command without --task would find it that way, and otherwise by its id.
 func (r *Reader) NameToType(base ledger.Base) string {
-	if info, err := r.ShownTask(); err == nil && info.ID == base.Task && r.Options.Task == "" {
+	if task, err := r.ShownTask(); err == nil && task.ID == base.Task && r.Options.Task == "" {
 		return strconv.Itoa(base.Number)
 	}
 	return timeline.ShortID(base.ID)

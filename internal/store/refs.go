@@ -15,7 +15,8 @@ func SnapshotOf(base ledger.Base) shadow.Snapshot {
 	return shadow.Snapshot{ID: ObjectID(base.ID), Content: shadow.Content(base.Content)}
 }
 
-// ObjectID returns a checkpoint's id as git has it, or zero for "". No timeline has a checkpoint with a malformed id.
+// ObjectID returns a checkpoint's id as a git object id, or zero for "". It needs no
+// error, because a timeline passes over any checkpoint whose id is malformed.
 func ObjectID(id ledger.CheckpointID) gitexec.ID {
 	parsed, _ := gitexec.ParseID(string(id))
 	return parsed

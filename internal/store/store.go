@@ -38,7 +38,7 @@ type Options struct {
 	Notify  Notifier
 }
 
-// Notifier hears what happens along the way. Calls may come from any goroutine.
+// Notifier receives warnings and progress during an operation. Calls may come from any goroutine.
 type Notifier interface {
 	Warn(message string)
 	// Waiting is called once another process has held the lock for a moment.
@@ -78,7 +78,7 @@ func Open(ctx context.Context, o Options) (*Store, error) {
 	return s, nil
 }
 
-// Locate is Open without the settings, so that broken ones can be mended. If the
+// Locate is like [Open], but does not read the settings, so that broken ones can be mended. If the
 // folder has been renamed, its history follows it.
 func Locate(ctx context.Context, o Options) (*Store, error) {
 	for {
@@ -96,7 +96,7 @@ func Locate(ctx context.Context, o Options) (*Store, error) {
 	}
 }
 
-// Inspect is Locate for a caller that must change nothing and never wait, such as
+// Inspect is like [Locate], for a caller that must change nothing and never wait, such as
 // completion. A renamed folder's history is read where it still lies.
 func Inspect(ctx context.Context, o Options) (*Store, error) {
 	home, err := workspace.FindHome()
@@ -120,8 +120,10 @@ func Inspect(ctx context.Context, o Options) (*Store, error) {
 			return nil, err
 		}
 	}
-	if err = s.ws.Check(); errors.Is(err, fs.ErrPermission) {
-		s.unreadable, err = err, nil
+	err = s.ws.Check()
+	if errors.Is(err, fs.ErrPermission) {
+		s.unreadable = err
+		return s, nil
 	}
 	return s, err
 }
@@ -139,6 +141,7 @@ func newStore(o Options) *Store {
 	})}
 }
 
+// covers reports whether a workspace's checkpoints would hold a path inside it.
 func (s *Store) covers(ctx context.Context, w workspace.Workspace, path string) (bool, error) {
 	repo, err := s.repoOf(w)
 	if err != nil {
@@ -235,7 +238,7 @@ func (s *Store) repoOf(w workspace.Workspace) (*shadow.Repo, error) {
 	return shadow.Open(cfg), err
 }
 
-// OpenByPath is Open for the store of a folder that may be gone.
+// OpenByPath opens the store of the folder at root, which may be gone. It fails if there is no store.
 func OpenByPath(o Options, root string) (*Store, error) {
 	home, err := workspace.FindHome()
 	if err != nil {
@@ -257,5 +260,6 @@ func OpenWorkspace(o Options, w workspace.Workspace) (*Store, error) {
 		}
 		return nil, fault.NotFound.Errorf("cairn has no store for %s; 'cairn workspace list' shows the paths that it knows", w.Root)
 	}
-	return s, errors.Join(s.ws.CheckStore(), s.Reload())
+	err := errors.Join(s.ws.CheckStore(), s.Reload())
+	return s, err
 }

@@ -30,7 +30,7 @@ const (
 
 // Tx is a [Reader] that holds the workspace's lock, and so may write.
 //
-// It is no transaction in a database's sense: nothing is rolled back on failure.
+// It is not a transaction in a database's sense: nothing is rolled back on failure.
 // Instead, each operation writes data before whatever refers to it.
 type Tx struct {
 	*Reader
@@ -83,7 +83,7 @@ func (s *Store) Prepare(ctx context.Context, need Needs) error {
 		s.rememberGit(stamp)
 	}
 	if !s.ws.Known() {
-		if s.ws.Missing() { // A command that runs for long can outlast the folder's name.
+		if s.ws.Missing() { // The folder can be renamed while a command such as the watcher runs.
 			return fault.NotFound.Errorf("the folder %s is gone; if it was moved, start cairn again in its new place", s.ws.Root)
 		} else if need&Create == 0 {
 			return s.errNothingSaved()
@@ -96,6 +96,7 @@ func (s *Store) Prepare(ctx context.Context, need Needs) error {
 	return err
 }
 
+// begin repairs what a killed command left in the workspace, and opens the ledger.
 func (t *Tx) begin(need Needs) error {
 	if err := t.Repo.Recover(); err != nil {
 		t.Warn(err.Error())
@@ -124,7 +125,8 @@ func (s *Store) tidyIfIdle(ctx context.Context) {
 	})
 }
 
-// OpenLedger opens the ledger, and moves the failures of hooks into it. Only an operation with [LockOnly] calls it.
+// OpenLedger opens the ledger, and moves the failures of hooks into it.
+// [Store.Update] does this itself, so only an operation with [LockOnly] needs to.
 func (t *Tx) OpenLedger() error {
 	opened, err := timeline.Open(ledgerFiles(t.Workspace))
 	if err != nil {
@@ -132,11 +134,11 @@ func (t *Tx) OpenLedger() error {
 		return err
 	}
 	t.Ledger = opened
-	_ = t.CollectFailures() // If this fails, they wait in their file for a better moment.
+	_ = t.CollectFailures() // If this fails, they stay in their file and the next command tries again.
 	return nil
 }
 
-// OpenLedgerWithoutIndex is for the doctor, who must be able to read a ledger that has broken lines.
+// OpenLedgerWithoutIndex opens a ledger that may have broken lines, as the doctor must.
 func (t *Tx) OpenLedgerWithoutIndex() (err error) {
 	t.Ledger, err = timeline.OpenWithoutIndex(ledgerFiles(t.Workspace))
 	return err
@@ -163,7 +165,7 @@ func (t *Tx) Append(bodies ...ledger.Body) error {
 	return t.AppendIn(t.CurrentEpisode(), bodies...)
 }
 
-// AppendUpkeep is Append for events that are no part of anyone's work, and so no reason to open an episode.
+// AppendUpkeep is like [Tx.Append], but never opens an episode. It is for events that are not part of anyone's work.
 func (t *Tx) AppendUpkeep(bodies ...ledger.Body) error {
 	return t.AppendIn(t.CurrentEpisode(), bodies...)
 }

@@ -12,7 +12,8 @@ import (
 	"cairn/shadow"
 )
 
-// Reader is one operation's view of the store. It serves one goroutine, and only until that operation returns.
+// Reader is one operation's view of the store. It is not safe for concurrent use,
+// and is valid only until that operation returns.
 type Reader struct {
 	Ctx       context.Context
 	Workspace workspace.Workspace
@@ -28,7 +29,8 @@ type Reader struct {
 
 // View runs an operation that only reads. It writes nothing and never waits: if another
 // process holds the lock, the operation sees the ledger as that process has left it so far.
-// Of the needs, only [UseGit] applies. It also requires that something has been saved.
+// Of the needs, only [UseGit] applies. With it, View also fails if nothing has been saved yet.
+// Without it, a workspace that has no history reads as an empty ledger.
 func (s *Store) View(ctx context.Context, need Needs, do func(*Reader) error) error {
 	if need&UseGit != 0 {
 		if err := s.CheckGit(ctx); err != nil {
@@ -44,8 +46,9 @@ func (s *Store) View(ctx context.Context, need Needs, do func(*Reader) error) er
 	if r.Ledger, err = timeline.Open(ledgerFiles(s.ws)); err != nil {
 		return s.Explain(err)
 	}
-	// A restore that has not finished is only an interrupted one if nobody is at work on it.
-	if r.Ledger.Interrupted != nil && s.isIdle() && r.Ledger.IsCurrent() {
+	// A restore that has not finished may still be running. It was interrupted only if
+	// nobody holds the lock, and nobody has added to the ledger since it was opened.
+	if r.Ledger.Interrupted != nil && isFree(s.newLock()) && r.Ledger.IsCurrent() {
 		s.Warn(timeline.InterruptedAdvice(r.Ledger.Interrupted))
 	}
 	return s.Explain(do(r))
@@ -89,7 +92,8 @@ func (r *Reader) ProjectHead() (head, branch string) {
 	return r.head, r.branch
 }
 
-// HeadOf returns a repository's commit and branch, each "" where there is none. It starts git only if the files do not tell.
+// HeadOf returns a repository's commit and branch, each "" where there is none. It
+// starts git only if it cannot read the answer from the repository's files.
 func (r *Reader) HeadOf(repo dotgit.Repo) (commit, branch string) {
 	commit, branch, known := repo.Head()
 	if known {

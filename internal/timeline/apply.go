@@ -41,6 +41,7 @@ func (x *Index) applyToEpisode(line ledger.Line) {
 		if task := x.TaskOf(b.Conversation); task != nil {
 			task.Episode = episode.ID
 		}
+		// An agent's episode does not displace one that is already open.
 		if byAgent := b.Key != ""; !byAgent || x.Episode == "" {
 			x.Episode = episode.ID
 		}
@@ -52,7 +53,7 @@ func (x *Index) applyToEpisode(line ledger.Line) {
 	}
 }
 
-// applyToTask follows a task's life and its conversation.
+// applyToTask handles the lines that start, switch, finish, rewind or delete a task, and those of its conversation.
 func (x *Index) applyToTask(task *Task, e ledger.Event) {
 	switch b := e.Body.(type) {
 	case *ledger.TaskStarted:
@@ -90,7 +91,7 @@ func (x *Index) applyToTask(task *Task, e ledger.Event) {
 	}
 }
 
-// applyToCheckpoints follows saves and restores.
+// applyToCheckpoints handles the lines of saves and restores.
 func (x *Index) applyToCheckpoints(task *Task, line ledger.Line) {
 	here := HappenedHere(line.Event)
 	switch b := line.Body.(type) {
@@ -139,7 +140,7 @@ func (x *Index) applyToCheckpoints(task *Task, line ledger.Line) {
 	}
 }
 
-// applyToStore follows failures, repairs and purges.
+// applyToStore handles the lines of failures, repairs and purges.
 func (x *Index) applyToStore(line ledger.Line) {
 	switch b := line.Body.(type) {
 	case *ledger.HookFailed:
@@ -153,7 +154,8 @@ func (x *Index) applyToStore(line ledger.Line) {
 	case *ledger.StoreRepaired:
 		x.Failures, x.Recent = 0, nil
 	case *ledger.StorePurged:
-		// Purged lines leave holes among the earlier operations, so no undo counts back past the last one.
+		// A purge may have removed earlier operations, so an undo of several steps could
+		// miscount. From here on, it can go back only as far as the latest operation.
 		x.Active, x.UndoFrom = b.Active, x.UndoAt
 		if !b.Undo {
 			x.Undo, x.Interrupted, x.UndoFrom = nil, nil, line.Start
@@ -164,6 +166,8 @@ func (x *Index) applyToStore(line ledger.Line) {
 // maxDeletionAge is the number of checkpoints after which a deletion is taken to have been meant.
 const maxDeletionAge = 10
 
+// trackDeletions keeps the list of recent automatic checkpoints that deleted files.
+// A save on purpose empties it, because whoever saves accepts the files as they are.
 func (x *Index) trackDeletions(c *ledger.Checkpoint) {
 	for i := range x.Deletions {
 		x.Deletions[i].Age++
@@ -178,10 +182,13 @@ func (x *Index) trackDeletions(c *ledger.Checkpoint) {
 func (x *Index) addFailure(f Failure) {
 	const maxRecent = 5
 	f.Reason = usertext.Headline(f.Reason, 300)
-	x.Failures, x.Recent = x.Failures+1, append(x.Recent[max(len(x.Recent)+1-maxRecent, 0):], f)
+	x.Failures++
+	x.Recent = append(x.Recent, f)
+	x.Recent = x.Recent[max(len(x.Recent)-maxRecent, 0):]
 }
 
-// moveBase sets where a task's next step starts. What happened in another workspace says nothing about this one's files.
+// moveBase sets where a task's next step starts. It moves the workspace's base too, unless
+// the line was imported or recovered: such a line says nothing about the files that are here.
 func (x *Index) moveBase(task *Task, base ledger.Base, happenedHere bool) {
 	task.Base = base
 	if happenedHere {
@@ -221,7 +228,7 @@ func BaseOf(c *ledger.Checkpoint) ledger.Base {
 	return ledger.Base{Task: c.Task, ID: c.ID, Number: c.Number, Content: c.Content, Incidental: Incidental(c.Cause)}
 }
 
-// TextDigest returns a short stand-in for a text, by which the index recognises the same text again.
+// TextDigest returns a short hash of a text, by which the index recognises the same text again.
 func TextDigest(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:8])

@@ -14,11 +14,13 @@ import (
 // The cache of the index has a line with a CRC-32 of the rest, a line with the
 // ledger's stamp, a line with the index as JSON, and then the index's rows.
 
-// stampOf changes whenever the ledger does. Its number must change whenever the meaning of the index does.
+// stampOf returns a text that changes whenever the ledger does. The 3 is the version of
+// the cache's format: raise it whenever a field of the index changes its name or meaning.
 func stampOf(ledger fs.FileInfo) string {
 	return fmt.Sprint("index 3 ", ledger.Size(), ledger.ModTime().UnixNano())
 }
 
+// checksumLine is the length of the cache's first line.
 const checksumLine = len("00000000\n")
 
 func checksum(data []byte) []byte { return fmt.Appendf(nil, "%08x\n", crc32.ChecksumIEEE(data)) }
@@ -68,7 +70,7 @@ func (w Writer) SaveIndex() {
 	if err != nil || os.MkdirAll(filepath.Dir(path), 0o700) != nil || os.WriteFile(path+".new", append(checksum(body), body...), 0o600) != nil {
 		return
 	}
-	_ = os.Remove(path) // ext4 would write a file out at once if it were renamed over another.
+	_ = os.Remove(path) // Renaming over an existing file makes ext4 flush the data, which is slow and needless for a cache.
 	_ = os.Rename(path+".new", path)
 	l.cachedStamp = l.stamp
 }

@@ -40,7 +40,7 @@ type Deletion struct {
 	Age int
 }
 
-// Failure is something that went wrong where nobody was looking.
+// Failure is a hook or a derivation that failed in the background, where nobody saw its error.
 type Failure struct {
 	Time   time.Time `json:"time"`
 	Source string    `json:"source"`
@@ -59,7 +59,8 @@ type Task struct {
 	// Episode is the last episode of the task's conversation.
 	Episode           ledger.EpisodeID
 	Deleted, Imported bool
-	// NextCheckpoint and LastQuestion give out numbers. Retained counts the checkpoints that are still in the store.
+	// NextCheckpoint is the number for the next checkpoint, and LastQuestion the highest that a question has had.
+	// Retained counts the checkpoints that are still in the store.
 	NextCheckpoint, LastQuestion, Retained int
 	// Base is the checkpoint that the task's next step starts from.
 	Base ledger.Base
@@ -96,6 +97,7 @@ func (e *Episode) Open() bool { return e != nil && e.Closed.IsZero() }
 // pairs of byte offsets. They may hold other lines too.
 type Spans [][2]int64
 
+// with returns the spans extended to cover one more line.
 func (s Spans) with(start, end int64) Spans {
 	const gap = 16 << 10 // Reading over a gap of this size is cheaper than listing another span.
 	if n := len(s); n > 0 && start-s[n-1][1] <= gap {

@@ -36,12 +36,14 @@ type Ledger struct {
 
 // Open opens a ledger and loads its index. If the cache is missing or out of date,
 // it reads every line instead. A ledger that does not exist is empty. Open writes nothing.
+// The caller closes the result even after an error.
 func Open(files Files) (*Ledger, error) {
 	l, err := OpenWithoutIndex(files)
 	if err != nil || !l.Exists() || l.loadIndex() {
 		return l, err
 	}
-	return l, l.RebuildIndex()
+	err = l.RebuildIndex()
+	return l, err
 }
 
 // OpenWithoutIndex is Open for a ledger that may have broken lines. Its index is
@@ -153,7 +155,7 @@ func (l *Ledger) Text() ([]byte, error) {
 // From returns the span from an offset to the end of the ledger.
 func (l *Ledger) From(offset int64) Spans { return Spans{{offset, l.size}} }
 
-// Search returns the lines inside the spans that contain the text. It decodes no others.
+// Search returns those lines inside the spans that contain the text. It is fast because it decodes only them.
 func (l *Ledger) Search(parts Spans, text string) ([]ledger.Line, error) {
 	var found []ledger.Line
 	for _, part := range parts {

@@ -81,8 +81,8 @@ func CheckName(name string) error {
 	return fault.Usage.Errorf("%q cannot be a name: %s; choose one such as before-upgrade", name, problem)
 }
 
-// Resolve returns the checkpoint that someone at work in a task means, with the timeline
-// that it belongs to. An id is found in any task. It fails for a checkpoint that is gone.
+// Resolve returns the checkpoint that ref names, with the timeline that it belongs to. Numbers
+// and names are looked up in the given task, and ids in every task. It fails for a checkpoint that is gone.
 func (l *Ledger) Resolve(task *Task, ref string) (*Checkpoint, *Timeline, error) {
 	tl, err := l.Timeline(task)
 	if err != nil {
@@ -104,7 +104,8 @@ func (l *Ledger) Resolve(task *Task, ref string) (*Checkpoint, *Timeline, error)
 }
 
 // FindByID returns the checkpoint whose id begins with the prefix, or nil if there
-// is none. It searches the whole ledger, unless the prefix is a whole id that near has.
+// is none. near is the timeline most likely to have it: a whole id is looked up there
+// first, which saves a search of the ledger.
 func (l *Ledger) FindByID(prefix string, near *Timeline) (*Checkpoint, *Timeline, error) {
 	if c := near.ByID[ledger.CheckpointID(prefix)]; c != nil {
 		return c, near, nil

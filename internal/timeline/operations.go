@@ -19,7 +19,8 @@ type Operation struct {
 	At int64
 }
 
-// IsPartial reports whether an operation left most of the workspace as it was.
+// IsPartial reports whether an operation was limited to some paths. Lines of earlier
+// versions lack the Partial field, so the action and the paths count too.
 func IsPartial(r ledger.Restore) bool {
 	return r.Partial || r.Action == ledger.ActionRevert || len(r.Paths) > 0
 }
@@ -32,12 +33,14 @@ func RewindsOf(r ledger.Restore) []ledger.Rewind {
 	return append([]ledger.Rewind{*r.Rewind}, r.FurtherRewinds...)
 }
 
-// LastSteps returns the operations from the nth last one that is no undo.
+// LastSteps returns the operations that an undo of n steps takes back, oldest first.
+// An undo does not count as a step, but those that lie in between are returned too.
 func LastSteps(all []Operation, n int) ([]Operation, error) {
 	steps := 0
 	for i, op := range slices.Backward(all) {
 		if op.Action != ledger.ActionUndo {
-			if steps++; steps == n {
+			steps++
+			if steps == n {
 				return all[i:], nil
 			}
 		}
@@ -46,7 +49,8 @@ func LastSteps(all []Operation, n int) ([]Operation, error) {
 		n, english.Count(steps, "step"))
 }
 
-// Operations reads the workspace's operations from a place in the ledger on.
+// Operations returns the operations that begin at or after an offset in the ledger,
+// oldest first. Call it only if there is something to undo, that is, if [Index.Undo] is set.
 func (l *Ledger) Operations(from int64) ([]Operation, error) {
 	lines, err := l.Search(l.From(from), `"restore.`)
 	var all []Operation
@@ -54,7 +58,7 @@ func (l *Ledger) Operations(from int64) ([]Operation, error) {
 		switch b := line.Body.(type) {
 		case *ledger.RestoreStarted:
 			op := Operation{Restore: b.Restore, Changed: SplitPaths(b.Changed), At: line.Start}
-			if n := len(all); b.Resumes && n > 0 { // The two are one operation.
+			if n := len(all); b.Resumes && n > 0 { // An interrupted operation and the one that finishes it count as one.
 				op.Changed, op.At = append(op.Changed, all[n-1].Changed...), all[n-1].At
 				if !IsPartial(all[n-1].Restore) {
 					op.Partial, op.Paths = false, nil
@@ -69,7 +73,7 @@ func (l *Ledger) Operations(from int64) ([]Operation, error) {
 		}
 	}
 	if err == nil && len(all) == 0 {
-		all = []Operation{{Restore: *l.Undo, At: l.Size()}} // A repair took its first line out.
+		all = []Operation{{Restore: *l.Undo, At: l.Size()}} // A repair has removed the line that started it.
 	}
 	return all, err
 }

@@ -27,7 +27,7 @@ func (tl *Timeline) Questions() (list []Question) {
 		case *ledger.QuestionOpened:
 			list = append(list, Question{Number: b.Number, Task: tl.Task.ID, Time: line.Time, Question: b.Question})
 		case *ledger.QuestionResolved:
-			// The text tells apart two questions that joined histories gave one number.
+			// After two histories are joined, two questions can have the same number, so the text must match too.
 			if at := slices.IndexFunc(list, func(q Question) bool { return q.Number == b.Number && q.Question == b.Question && !q.Resolved }); at >= 0 {
 				list[at].Resolved, list[at].Answer = true, b.Answer
 			}

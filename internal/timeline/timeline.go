@@ -76,7 +76,7 @@ func (l *Ledger) Timeline(task *Task) (*Timeline, error) {
 	return New(task, slices.DeleteFunc(lines, func(line ledger.Line) bool { return line.Task() != task.ID })), nil
 }
 
-// Timelines reads those of all tasks, the deleted ones too.
+// Timelines reads the timeline of every task, including the deleted ones.
 func (l *Ledger) Timelines() ([]*Timeline, error) {
 	var all []*Timeline
 	for _, task := range l.TasksWithDeleted() {
@@ -111,7 +111,8 @@ func New(task *Task, lines []ledger.Line) *Timeline {
 		case *ledger.CheckpointResaved:
 			if c := tl.ByID[b.ID]; c != nil && !tl.Rewound[i] {
 				c.savedAt = i
-				// The message reads as the checkpoint's own only if it has none, and no other checkpoint came between.
+				// The log shows the message on the checkpoint itself if that has no message yet and
+				// is still the newest one. Otherwise the message gets an entry of its own.
 				if c.text == "" && c == tl.Checkpoints[len(tl.Checkpoints)-1] {
 					c.text, c.textAt = b.Message, i
 				}
@@ -143,6 +144,7 @@ func (tl *Timeline) name(c *Checkpoint, name string) {
 	tl.byName[name], c.Names = c, append(c.Names, name)
 }
 
+// outcome returns how the task ended. It is "" if the task is open, or if a rewind took its end away.
 func (tl *Timeline) outcome() (outcome ledger.Outcome) {
 	for i, line := range tl.Lines {
 		if b, ok := line.Body.(*ledger.TaskFinished); ok && !tl.Rewound[i] {

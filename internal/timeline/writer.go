@@ -64,7 +64,7 @@ func (w Writer) Replace(text []byte) error {
 	}
 	l.Close() // Windows cannot replace a file that is open.
 	if err := errors.Join(durable.WriteFile(l.files.Ledger, text, 0o600), l.reopen()); err != nil {
-		l.stamp = l.cachedStamp
+		l.stamp = l.cachedStamp // As in Append, this keeps the index from being saved.
 		return err
 	}
 	return l.RebuildIndex()

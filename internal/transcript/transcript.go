@@ -41,14 +41,15 @@ func Check(s *store.Store, path string) (string, error) {
 	return path, nil
 }
 
-// Mark notes the transcript up to its last whole line. It returns nil if it cannot.
-func Mark(t *store.Reader, path string) *ledger.TranscriptMark {
+// Mark returns the length and hash of the transcript up to its last whole line. A file that
+// does not exist yet counts as empty. Mark returns nil if path is "", or with a warning if the file cannot be read.
+func Mark(r *store.Reader, path string) *ledger.TranscriptMark {
 	if path == "" {
 		return nil
 	}
 	mark, err := markOf(path)
 	if err != nil {
-		t.Warnf("cannot read the transcript (%v), so a rewind to this checkpoint will leave it alone", err)
+		r.Warnf("cannot read the transcript (%v), so a rewind to this checkpoint will leave it alone", err)
 		return nil
 	}
 	return &mark
@@ -63,7 +64,8 @@ func markOf(path string) (ledger.TranscriptMark, error) {
 			return ledger.TranscriptMark{}, err
 		}
 		defer func() { _ = f.Close() }()
-		if length, err = wholeLines(f, info.Size()); err == nil {
+		length, err = wholeLines(f, info.Size())
+		if err == nil {
 			_, err = io.CopyN(sum, f, length)
 		}
 		if err != nil {
@@ -96,51 +98,59 @@ func CutEnds(w workspace.Workspace, task ledger.TaskID) string {
 	return w.Path("transcripts", string(task))
 }
 
-// Rewind cuts the task's transcript back, or returns its tail, and says what it did.
-// Each direction can be repeated after a crash.
+// Rewind cuts the task's transcript back to the rewind's checkpoint. If r.Undone is set, it puts
+// the cut end back instead. The notes tell people what it did. Either direction can be repeated
+// after a crash. A transcript that cannot be changed safely is left alone, with a warning.
 func Rewind(t *store.Tx, r *ledger.Rewind) (notes []string, err error) {
-	info := t.Ledger.Task(r.Task)
-	if info.Transcript == "" {
+	task := t.Ledger.Task(r.Task)
+	if task.Transcript == "" {
 		return nil, nil
 	}
-	tl, err := t.Ledger.Timeline(info)
+	tl, err := t.Ledger.Timeline(task)
 	if err != nil {
 		return nil, err
 	}
-	kept := filepath.Join(CutEnds(t.Workspace, r.Task), string(r.ID))
-	tail, tailErr := os.ReadFile(kept)
-	if uncut := errors.Is(tailErr, fs.ErrNotExist); tailErr != nil && !uncut {
-		return nil, tailErr
-	} else if uncut && r.Undone {
+	cutFile := filepath.Join(CutEnds(t.Workspace, r.Task), string(r.ID))
+	cut, err := os.ReadFile(cutFile)
+	wasCut := err == nil
+	if !wasCut && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	if r.Undone && !wasCut {
 		return nil, nil
 	}
-	head, rest, problem := splitTranscript(info.Transcript, tl.ByID[r.Checkpoint])
+	// head is the transcript as the checkpoint saw it, and rest is what follows that now.
+	head, rest, problem := splitTranscript(task.Transcript, tl.ByID[r.Checkpoint])
 	leaveAlone := func(why string) ([]string, error) {
 		if r.Undone {
-			why += "; the part that was cut is in " + kept
+			why += "; the part that was cut is in " + cutFile
 		}
-		t.Warnf("the transcript %s was left alone: %s", info.Transcript, why)
+		t.Warnf("the transcript %s was left alone: %s", task.Transcript, why)
 		return nil, nil
 	}
 	if problem != "" {
 		return leaveAlone(problem)
 	}
+	// want is what should follow head afterwards.
 	want, note := rest, "The transcript has its end back."
 	switch {
-	case r.Undone && bytes.HasPrefix(tail, rest):
-		want = tail
-	case r.Undone && !bytes.HasPrefix(rest, tail):
-		want = slices.Concat(tail, rest) // the conversation went on meanwhile
+	case r.Undone && bytes.HasPrefix(cut, rest):
+		want = cut // Nothing follows head, or only the part that an interrupted undo put back.
+	case r.Undone && !bytes.HasPrefix(rest, cut):
+		want = slices.Concat(cut, rest) // The conversation went on after the rewind, and those lines stay.
 	case r.Undone:
-	case tailErr == nil && (bytes.HasPrefix(rest, tail) || len(rest) == 0):
-		want, note = bytes.TrimPrefix(rest, tail), "The transcript is cut back again."
-	case tailErr == nil:
+		// The cut end is back already.
+	case wasCut && (bytes.HasPrefix(rest, cut) || len(rest) == 0):
+		// This is a redo, or a repeat after a crash. It takes out only what the first cut did.
+		want, note = bytes.TrimPrefix(rest, cut), "The transcript is cut back again."
+	case wasCut:
 		return leaveAlone("it was rewritten")
 	default:
-		if err := os.MkdirAll(filepath.Dir(kept), 0o700); err != nil {
+		// This is the first cut. The end must be on disk in the store before it leaves the transcript.
+		if err := os.MkdirAll(filepath.Dir(cutFile), 0o700); err != nil {
 			return nil, err
 		}
-		err := errors.Join(durable.WriteFile(kept, rest, 0o600), durable.Sync(t.Workspace.Path("transcripts")), durable.Sync(t.Workspace.Store))
+		err := errors.Join(durable.WriteFile(cutFile, rest, 0o600), durable.Sync(t.Workspace.Path("transcripts")), durable.Sync(t.Workspace.Store))
 		if err != nil {
 			return nil, err
 		}
@@ -149,11 +159,11 @@ func Rewind(t *store.Tx, r *ledger.Rewind) (notes []string, err error) {
 	if bytes.Equal(want, rest) {
 		return nil, nil
 	}
-	if err := replaceTail(info.Transcript, head, rest, want); err != nil {
-		return leaveAlone(err.Error()) // the files are in place by now, and the timeline must follow them
+	if err := replaceTail(task.Transcript, head, rest, want); err != nil {
+		return leaveAlone(err.Error()) // The files are already restored, so the rewind must go on.
 	}
-	if name := agent.Name(info.Conversation.Agent); name.Valid() {
-		if command := name.ResumeCommand(info.Conversation.Key); command != "" {
+	if name := agent.Name(task.Conversation.Agent); name.Valid() {
+		if command := name.ResumeCommand(task.Conversation.Key); command != "" {
 			note += " A running agent still remembers the old one: quit it, then run: " + command
 		}
 	}
