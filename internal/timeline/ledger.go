@@ -91,14 +91,19 @@ func (l *Ledger) IsCurrent() bool {
 
 // RebuildIndex works the index out from every line. It changes only what is in memory.
 func (l *Ledger) RebuildIndex() error {
-	l.Index, l.cachedStamp = Index{}, ""
+	l.Index = Index{}
+	l.cachedStamp = l.stamp // If a line turns out to be broken, this keeps the incomplete index from being saved.
 	for line, err := range l.Lines() {
 		if err != nil {
 			return err
 		}
 		l.apply(line)
 	}
-	return l.updateOutcomes()
+	if err := l.updateOutcomes(); err != nil {
+		return err
+	}
+	l.cachedStamp = ""
+	return nil
 }
 
 // updateOutcomes works out again whether each task that was rewound is finished.
