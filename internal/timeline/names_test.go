@@ -1,10 +1,12 @@
 package timeline
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/matryer/is"
 
+	"cairn/internal/fault"
 	"cairn/ledger"
 )
 
@@ -25,4 +27,135 @@ func FuzzCheckpointName(f *testing.F) {
 			is.True(tl.Find(name) == tl.Checkpoints[1])
 		}
 	})
+}
+
+// history returns a ledger with two tasks. In the first, checkpoint 2 is gone,
+// 4 is a safety checkpoint and 5 is rewound. Each step starts from the checkpoint before.
+func history(t *testing.T) *Ledger {
+	t.Helper()
+	first := of(firstTask)
+	return newLedger(t,
+		&ledger.TaskStarted{OfTask: first},
+		&ledger.Checkpoint{OfTask: first, Number: 0, ID: id("a000000"), Cause: ledger.CauseInitial, Name: "moved"},
+		&ledger.Checkpoint{OfTask: first, Number: 1, ID: id("0123456"), Cause: ledger.CauseSave, Parent: id("a000000"), Name: "kept"},
+		&ledger.Checkpoint{OfTask: first, Number: 2, ID: id("a222222"), Cause: ledger.CauseSave, Parent: id("0123456")},
+		&ledger.Checkpoint{OfTask: first, Number: 3, ID: id("ccccccc1"), Cause: ledger.CauseSave, Parent: id("a222222"), Name: "moved"},
+		&ledger.Checkpoint{OfTask: first, Number: 4, ID: id("7654321"), Cause: ledger.CauseSafety, Parent: id("ccccccc1")},
+		&ledger.Checkpoint{OfTask: first, Number: 5, ID: id("a555555"), Cause: ledger.CauseSave, Parent: id("7654321")},
+		&ledger.TaskRewound{OfTask: first, Rewind: "r-1", Checkpoint: id("7654321")},
+		&ledger.CheckpointMarked{OfTask: first, ID: id("a555555"), Name: "kept"},
+		&ledger.CheckpointsDropped{OfTask: first, IDs: []ledger.CheckpointID{id("a222222")}, Reason: "too old"},
+		&ledger.TaskStarted{OfTask: of(secondTask)},
+		&ledger.Checkpoint{OfTask: of(secondTask), Number: 0, ID: id("ccccccc2"), Cause: ledger.CauseInitial, Name: "elsewhere"},
+	)
+}
+
+func TestWhatANameMeans(t *testing.T) {
+	l := history(t)
+	for _, c := range []struct {
+		why, ref string
+		want     ledger.CheckpointID
+		code     fault.Code
+	}{
+		{why: "a number", ref: "1", want: id("0123456")},
+		{why: "a short number with a zero in front", ref: "03", want: id("ccccccc1")},
+		{why: "initial is number 0", ref: "initial", want: id("a000000")},
+		{why: "a rewound checkpoint keeps its number", ref: "5", want: id("a555555")},
+		{why: "latest passes over safety and rewound checkpoints", ref: "latest", want: id("ccccccc1")},
+		{why: "no steps back", ref: "latest~0", want: id("ccccccc1")},
+		{why: "steps pass over a checkpoint that is gone", ref: "latest~1", want: id("0123456")},
+		{why: "a tilde alone is one step", ref: "latest~", want: id("0123456")},
+		{why: "two steps", ref: "latest~2", want: id("a000000")},
+		{why: "a name moves to the newer checkpoint", ref: "moved", want: id("ccccccc1")},
+		{why: "a rewound checkpoint takes no name away", ref: "kept", want: id("0123456")},
+		{why: "a whole id", ref: string(id("a555555")), want: id("a555555")},
+		{why: "an id in capitals", ref: "A555555", want: id("a555555")},
+		{why: "seven digits that begin with zero are an id", ref: "0123456", want: id("0123456")},
+		{why: "digits that are no checkpoint's number are an id", ref: "7654321", want: id("7654321")},
+		{why: "an id of another task", ref: "ccccccc2", want: id("ccccccc2")},
+
+		{why: "seven digits that begin with zero are never a number", ref: "0000001", code: fault.NotFound},
+		{why: "too many steps", ref: "latest~3", code: fault.NotFound},
+		{why: "negative steps", ref: "latest~-1", code: fault.NotFound},
+		{why: "an unused number", ref: "6", code: fault.NotFound},
+		{why: "a checkpoint that is gone", ref: "2", code: fault.NotFound},
+		{why: "a name of another task", ref: "elsewhere", code: fault.NotFound},
+		{why: "too little of an id", ref: "a55555", code: fault.NotFound},
+		{why: "nothing", ref: "", code: fault.NotFound},
+		{why: "the beginning of two ids", ref: "ccccccc", code: fault.Usage},
+	} {
+		t.Run(c.why, func(t *testing.T) {
+			is := is.New(t)
+			found, tl, err := l.Resolve(l.Task(firstTask), c.ref)
+			if c.code != "" {
+				is.Equal(fault.CodeOf(err), c.code)
+				return
+			}
+			is.NoErr(err)
+			is.Equal(found.ID, c.want)
+			is.Equal(tl.Task.ID, found.Task)
+		})
+	}
+}
+
+func TestSavingAnOldCheckpointAgainMakesItTheLatest(t *testing.T) {
+	is := is.New(t)
+	l := history(t)
+	add(t, l, &ledger.CheckpointResaved{OfTask: of(firstTask), ID: id("a000000")})
+	latest, _, err := l.Resolve(l.Task(firstTask), "latest")
+	is.NoErr(err)
+	is.Equal(latest.Number, 0)
+}
+
+func TestTheIDsOfADeletedTaskNameNothing(t *testing.T) {
+	l := history(t)
+	add(t, l, &ledger.TaskDeleted{OfTask: of(secondTask)})
+	_, _, err := l.Resolve(l.Task(firstTask), "ccccccc2")
+	is.New(t).Equal(fault.CodeOf(err), fault.NotFound)
+}
+
+func TestStepStart(t *testing.T) {
+	l := history(t)
+	for _, c := range []struct {
+		why, ref string
+		want     ledger.CheckpointID
+		exact    bool
+	}{
+		{"the first step starts from nothing", "0", "", true},
+		{"a step starts from its parent", "1", id("a000000"), true},
+		{"the nearest earlier checkpoint replaces a parent that is gone", "3", id("0123456"), false},
+	} {
+		t.Run(c.why, func(t *testing.T) {
+			is := is.New(t)
+			step, tl, err := l.Resolve(l.Task(firstTask), c.ref)
+			is.NoErr(err)
+			start, exact, err := l.StepStart(step, tl)
+			is.NoErr(err)
+			is.Equal(start.ID, c.want)
+			is.Equal(exact, c.exact)
+		})
+	}
+}
+
+func TestCheckName(t *testing.T) {
+	for _, name := range []string{"", "before-upgrade", "v1.2", "two words", "é", "abcdef", "latest-1"} {
+		if err := CheckName(name); err != nil {
+			t.Errorf("%q was refused: %v", name, err)
+		}
+	}
+	for name, reason := range map[string]string{
+		"12":       "a checkpoint's number",
+		"abcdef0":  "a checkpoint's id",
+		"ABCDEF0":  "a checkpoint's id",
+		"initial":  "already names a checkpoint",
+		"latest":   "already names a checkpoint",
+		"latest~x": "already names a checkpoint",
+		"-x":       "a flag",
+		"padded ":  "a space at one end",
+		"a\tb":     "a control character",
+	} {
+		if err := CheckName(name); fault.CodeOf(err) != fault.Usage || !strings.Contains(err.Error(), reason) {
+			t.Errorf("%q: got %v, want a usage error with %q", name, err, reason)
+		}
+	}
 }
