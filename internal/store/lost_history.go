@@ -78,10 +78,10 @@ func (s *Store) LostHistory() (old workspace.Workspace, likely bool) {
 // hasFilesOf reports whether a folder has at least half of the paths that a history's last steps name.
 func hasFilesOf(root string, history workspace.Workspace) bool {
 	opened, err := timeline.Open(ledgerFiles(history))
-	defer opened.Close()
 	if err != nil {
 		return false
 	}
+	defer opened.Close()
 	task := opened.Task(cmp.Or(opened.Base.Task, opened.Last))
 	if task == nil {
 		return false

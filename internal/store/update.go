@@ -130,7 +130,6 @@ func (s *Store) tidyIfIdle(ctx context.Context) {
 func (t *Tx) OpenLedger() error {
 	opened, err := timeline.Open(ledgerFiles(t.Workspace))
 	if err != nil {
-		opened.Close()
 		return err
 	}
 	t.Ledger = opened

@@ -36,14 +36,16 @@ type Ledger struct {
 
 // Open opens a ledger and loads its index. If the cache is missing or out of date,
 // it reads every line instead. A ledger that does not exist is empty. Open writes nothing.
-// The caller closes the result even after an error.
 func Open(files Files) (*Ledger, error) {
 	l, err := OpenWithoutIndex(files)
 	if err != nil || !l.Exists() || l.loadIndex() {
 		return l, err
 	}
-	err = l.RebuildIndex()
-	return l, err
+	if err := l.RebuildIndex(); err != nil {
+		l.Close()
+		return nil, err
+	}
+	return l, nil
 }
 
 // OpenWithoutIndex is Open for a ledger that may have broken lines. Its index is

@@ -95,8 +95,7 @@ func TestTheIndexOfABrokenLedgerIsNotSaved(t *testing.T) {
 	is.True(NewWriter(l).Replace(append([]byte("broken\n"), text...)) != nil)
 	NewWriter(l).SaveIndex()
 
-	again, err := Open(l.files)
-	defer again.Close()
+	_, err = Open(l.files)
 	is.True(err != nil) // A cache would hide the broken line, and every task after it.
 	is.True(strings.Contains(err.Error(), "cairn doctor --repair"))
 }

@@ -144,15 +144,15 @@ func TestCheckName(t *testing.T) {
 		}
 	}
 	for name, reason := range map[string]string{
-		"12":       "a checkpoint's number",
-		"abcdef0":  "a checkpoint's id",
-		"ABCDEF0":  "a checkpoint's id",
-		"initial":  "already names a checkpoint",
-		"latest":   "already names a checkpoint",
-		"latest~x": "already names a checkpoint",
-		"-x":       "a flag",
-		"padded ":  "a space at one end",
-		"a\tb":     "a control character",
+		"12":           "a checkpoint's number",
+		"abcdef0":      "a checkpoint's id",
+		"ABCDEF0":      "a checkpoint's id",
+		"initial":      "already names a checkpoint",
+		"latest":       "already names a checkpoint",
+		"latest~x":     "already names a checkpoint",
+		"-x":           "a flag",
+		"padded\u00a0": "a space at one end",
+		"a\tb":         "a control character",
 	} {
 		if err := CheckName(name); fault.CodeOf(err) != fault.Usage || !strings.Contains(err.Error(), reason) {
 			t.Errorf("%q: got %v, want a usage error with %q", name, err, reason)
