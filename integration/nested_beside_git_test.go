@@ -100,7 +100,7 @@ func TestGitsWriteCommandsBesideSavesAndRestoresDamageNothing(t *testing.T) {
 
 	t.Logf("seed %d: cairn renamed in %d of %d commands; %v", *nestedSeed, renamed, *nestedCommands, exits)
 	for _, loop := range []*gitLoop{parent, clone} {
-		t.Logf("git in %s: %d commands, of which %d failed, %d of them saying that the repository was set aside", loop.repo.dir, loop.ran, loop.failed, loop.setAside)
+		t.Logf("git in %s: %d commands, of which %d failed, %d of them saying that the repository was renamed", loop.repo.dir, loop.ran, loop.failed, loop.setAside)
 	}
 	w.hasWholeRepositories()
 	for _, loop := range []*gitLoop{parent, clone} {

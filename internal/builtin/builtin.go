@@ -1,5 +1,5 @@
 // Package builtin lists the ignore rules that every workspace has, in groups
-// that people can lift one by one.
+// that people can switch off one by one.
 package builtin
 
 import (
@@ -9,7 +9,7 @@ import (
 	"sync"
 )
 
-// Group is the name by which people lift a set of rules.
+// Group is the name by which people switch off a set of rules.
 type Group string
 
 // The groups of rules.

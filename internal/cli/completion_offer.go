@@ -237,7 +237,7 @@ func (a *app) storedChoices(p *position, predictor string) ([]task.Choice, error
 	case "checkpoint":
 		return task.CheckpointChoices(a.ctx, s)
 	case "task":
-		return task.TaskChoices(a.ctx, s)
+		return task.IDChoices(a.ctx, s)
 	case "record":
 		queue, err := knowledge.ListCandidates(s)
 		var choices []task.Choice

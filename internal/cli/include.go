@@ -14,7 +14,7 @@ type includeCmd struct {
 }
 
 func (*includeCmd) Help() string {
-	return "An included path is saved whatever any rule says, .gitignore too. A lifted group only switches off built-in rules. " +
+	return "An included path is saved whatever any rule says, .gitignore too. --group only switches off built-in rules. " +
 		"With no argument, it lists what is included.\n\n" +
 		"A name such as .env or '*.png' matches in every folder, except in those of dependencies and caches such as node_modules. " +
 		"A path is relative to the current folder, and a folder is included with all that it holds."

@@ -95,6 +95,9 @@ func (r Relay) Run(dir string, argv, env []string) Ended {
 	if errors.Is(err, exec.ErrNotFound) && onPath(argv[0]) {
 		err = fs.ErrPermission
 	}
+	if onStart, ok := errors.AsType[*fs.PathError](err); ok {
+		err = onStart.Err // Its own text would repeat the name, after "fork/exec".
+	}
 	if argv[0] == "" || errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
 		return Ended{Status: StatusNotFound, Err: fmt.Errorf("cannot run %q: no such command; check its name and PATH", argv[0])}
 	} else if err != nil {

@@ -179,6 +179,6 @@ func (p Printer) IncludeChanged(named include.List, removed, global bool) {
 		p.Linef("Included in %s: %s. Run 'cairn save' to take the first checkpoint with it.", where, Escape(named.String()))
 	}
 	if !removed && len(named.Groups) > 0 {
-		p.Linef("That lifts only built-in rules. What .gitignore or .cairnignore matches stays left out, until you name it with 'cairn include PATH'.")
+		p.Linef("That switches off only built-in rules. What .gitignore or .cairnignore matches stays left out, until you name it with 'cairn include PATH'.")
 	}
 }

@@ -40,7 +40,7 @@ type IncludedPattern struct {
 	Source  workspace.Source `json:"source"`
 }
 
-// IncludedGroup is a lifted group of built-in rules, with whether that holds for this workspace or for all.
+// IncludedGroup is a group of built-in rules that is switched off, with whether that holds for this workspace or for all.
 type IncludedGroup struct {
 	Group  builtin.Group    `json:"group"`
 	Source workspace.Source `json:"source"`

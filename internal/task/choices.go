@@ -11,8 +11,8 @@ import (
 // Choice is a word that shell completion offers, with a hint at what it names.
 type Choice struct{ Word, Hint string }
 
-// TaskChoices lists the tasks' ids. It changes nothing and never waits.
-func TaskChoices(ctx context.Context, s *store.Store) (choices []Choice, err error) {
+// IDChoices lists the tasks' ids. It changes nothing and never waits.
+func IDChoices(ctx context.Context, s *store.Store) (choices []Choice, err error) {
 	err = s.View(ctx, 0, func(t *store.Reader) error {
 		for _, task := range slices.Backward(t.Ledger.Tasks()) {
 			choices = append(choices, Choice{string(task.ID), task.Title})

@@ -189,6 +189,8 @@ func (l *Ledger) Search(parts Spans, text string) ([]ledger.Line, error) {
 	return found, nil
 }
 
-// HappenedHere reports whether an event took place in this workspace. One that was
-// imported, or recovered by a repair, is known by belonging to no episode.
-func HappenedHere(e ledger.Event) bool { return e.Episode != "" }
+// NoEpisode is the episode of the lines that an import or a repair adds.
+const NoEpisode ledger.EpisodeID = ""
+
+// HappenedHere reports whether a command in this workspace wrote the event as it took place.
+func HappenedHere(e ledger.Event) bool { return e.Episode != NoEpisode }

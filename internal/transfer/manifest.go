@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"cairn/internal/store"
+	"cairn/internal/timeline"
 	"cairn/internal/usertext"
 	"cairn/ledger"
 )
@@ -17,15 +18,11 @@ const manifestHead = "cairn task 1\n"
 // maxImportedNumber limits the numbers of imported checkpoints and questions, so that counting on cannot overflow.
 const maxImportedNumber = 1 << 30
 
-// episodeOfImports is the episode of every line that travels: none.
-// By this, timeline.HappenedHere tells imported lines from the workspace's own.
-const episodeOfImports ledger.EpisodeID = ""
-
 // portable returns an event as an export has it, and false for one that is never exported. An
 // import passes every line through it again, so nothing in a file can name a
 // path of this machine, or reach into its other tasks or its undo.
 func portable(e ledger.Event) (ledger.Event, bool) {
-	e.Episode = episodeOfImports
+	e.Episode = timeline.NoEpisode
 	switch b := e.Body.(type) {
 	case *ledger.TaskStarted:
 		e.Body = &ledger.TaskStarted{OfTask: b.OfTask, Title: usertext.Headline(b.Title, usertext.MaxTitle), Background: true, Imported: true}

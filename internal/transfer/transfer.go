@@ -89,7 +89,7 @@ func describeExport(t *store.Tx, task *timeline.Task, out *Transferred) (refs []
 	if err != nil {
 		return nil, nil, err
 	}
-	events := []ledger.Event{t.NewEvent(episodeOfImports, &ledger.TaskStarted{OfTask: ledger.OfTask{Task: task.ID}, Title: task.Title})}
+	events := []ledger.Event{t.NewEvent(timeline.NoEpisode, &ledger.TaskStarted{OfTask: ledger.OfTask{Task: task.ID}, Title: task.Title})}
 	events[0].Time = task.Started
 	for i, line := range tl.Lines {
 		switch b := line.Body.(type) {

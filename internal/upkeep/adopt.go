@@ -7,12 +7,9 @@ import (
 	"cairn/gitexec"
 	"cairn/internal/english"
 	"cairn/internal/store"
+	"cairn/internal/timeline"
 	"cairn/ledger"
 )
-
-// episodeOfRecovered is the episode of a line that a repair makes up: none.
-// By this, timeline.HappenedHere tells such lines from those that commands wrote.
-const episodeOfRecovered ledger.EpisodeID = ""
 
 // adopt deals with the refs that no ledger line names. It appends a line for each
 // checkpoint that is whole, and deletes the refs of those that lack content.
@@ -52,7 +49,7 @@ func (d *doctor) adopt(strays []gitexec.Ref) error {
 			// The task has newer checkpoints. This cause keeps "latest" from naming this one, whose line comes last.
 			c.Cause = ledger.CauseSafety
 		}
-		e := d.NewEvent(episodeOfRecovered, c)
+		e := d.NewEvent(timeline.NoEpisode, c)
 		e.Time, e.Head, e.Branch = taken, ledger.NoHead, ledger.NoBranch
 		events = append(events, e)
 	}

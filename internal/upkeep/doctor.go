@@ -148,7 +148,7 @@ func (d *doctor) checkLedger() (readable bool, err error) {
 	if len(broken) == 0 {
 		d.report("ledger", LevelOK, "", "%s", english.Count(lines, "line"))
 		if tail, _ := io.ReadAll(d.Ledger.Bytes(end)); strings.TrimSpace(string(tail)) != "" {
-			d.report("ledger", LevelNote, "", "the last line is torn; it is ignored, and set aside by the next write")
+			d.report("ledger", LevelNote, "", "the last line is torn; it is ignored, and the next write moves it out of the ledger")
 		}
 		return true, errors.Join(d.Ledger.RebuildIndex(), d.CollectFailures())
 	}

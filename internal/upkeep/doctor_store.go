@@ -99,7 +99,7 @@ func (d *doctor) checkRenamed(folders []string) {
 				continue
 			}
 		}
-		d.reportRepairable("nested", "the .git of "+folder+" is set aside as "+nested.Disabled, "it is back")
+		d.reportRepairable("nested", "the .git of "+folder+" is still renamed to "+nested.Disabled, "it is back")
 	}
 	if clean {
 		d.report("nested", LevelOK, "", "no repository is left renamed")
