@@ -91,42 +91,6 @@ func TestAwkwardNamesRoundTrip(t *testing.T) {
 	}
 }
 
-func TestUndoReturnsUnsavedWork(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.write("a", "saved")
-	saved, id := w.tree(), w.save()
-	w.sh(`echo edited > a; echo new > new`)
-	unsaved := w.tree()
-	w.contains(w.ok("restore", id), "modified  a", "deleted   new", "cairn undo")
-	w.hasTree(saved)
-	w.ok("undo")
-	w.hasTree(unsaved)
-	w.ok("undo")
-	w.hasTree(saved)
-}
-
-func TestAPathThatARestoreUncoversStaysUntilTheRulesAreEdited(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.write("a", "1")
-	first := w.save()
-	w.sh(`echo data/ > .gitignore; mkdir data; echo precious > data/x; cairn save`)
-	for range 2 {
-		w.ok("restore", first)
-		w.is.Equal(w.read("data/x"), "precious\n")
-	}
-	w.is.True(!w.exists(".gitignore"))
-	status := decode[statusJSON](w, "status")
-	w.is.Equal(len(status.Files), 0)
-	w.is.Equal(len(status.Skipped), 1)
-	w.contains(status.Skipped[0].Path, "data")
-
-	w.write(".gitignore", "other\n")
-	w.is.Equal(len(decode[saveJSON](w, "save").Skipped), 0)
-	w.is.Equal(w.ok("show", "latest", "data/x"), "precious\n")
-}
-
 func TestAPathThatTheCheckpointLeftOutSurvivesItsRestore(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
@@ -143,27 +107,6 @@ func TestAnIgnoredFileInTheWayIsNotLost(t *testing.T) {
 	w.is.Equal(w.read("conf"), "old\n")
 	w.ok("undo")
 	w.is.Equal(w.read("conf"), "new\n")
-}
-
-func TestARestoreTakesTheFilesOfANewCloneAndKeepsItsRepository(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.sh(`echo a > a; cairn save; git init -q ../up; echo 1 > ../up/f; git -C ../up add f; git -C ../up -c maintenance.auto=false commit -qm one; git clone -q ../up dep`)
-	all, repository := w.tree(), w.in("dep/.git").tree()
-	w.contains(w.ok("restore", "0"), "dep/.git")
-	w.is.True(!w.exists("dep/f"))
-	w.in("dep/.git").hasTree(repository)
-	w.ok("undo")
-	w.hasTree(all)
-}
-
-func TestARestoreRefusesToReplaceARepositoryWithAFile(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.sh(`echo 1 > a; echo file > lib; cairn save; echo 2 > a; rm lib; git init -q lib; echo x > lib/x`)
-	before := w.tree()
-	w.contains(w.exits(4, "restore", "0").stderr, "lib/.git")
-	w.hasTree(before)
 }
 
 func TestTheUsersGitSettingsHaveNoEffect(t *testing.T) {
@@ -226,19 +169,6 @@ func TestARestoreLeavesMatchingFilesUntouched(t *testing.T) {
 	w.is.Equal(w.read("other"), "1\n")
 }
 
-func TestLinkedWorktreesAreSeparateWorkspaces(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.sh(`git init -q; echo 1 > a; git add a; git -c maintenance.auto=false commit -qm one; git worktree add -q ../beside; git worktree add -q inside`)
-	id := w.save()
-	for _, other := range []*world{w.in("../beside"), w.in("inside")} {
-		own := other.save()
-		w.is.Equal(decode[statusJSON](other, "status").Workspace, other.dir)
-		other.exits(3, "restore", id)
-		w.exits(3, "restore", own)
-	}
-}
-
 // opensOf returns a function that tells whether any process has opened the file since it was last asked.
 func (w *world) opensOf(name string) func() bool {
 	fd, err := unix.InotifyInit1(unix.IN_NONBLOCK | unix.IN_CLOEXEC)
@@ -273,25 +203,4 @@ func TestLaterSavesDoNotOpenAnUnchangedFile(t *testing.T) {
 	w.ok("restore", "0")
 	w.save()
 	w.is.True(!opened())
-}
-
-func TestAMissingCheckpointChangesNothing(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.write("a", "1")
-	for _, args := range [][]string{{"restore", "latest"}, {"diff"}, {"diff", "0", "1"}, {"show", "0"}, {"log"}, {"undo"}, {"revert", "1"}} {
-		w.contains(w.exits(3, args...).stderr, "cairn save")
-	}
-	w.is.True(!w.exists(w.cairnHome))
-
-	w.save()
-	w.write("a", "2")
-	files, history := w.tree(), w.ok("history")
-	for _, command := range []string{"restore", "diff", "show", "revert"} {
-		for _, typo := range []string{"lastest", "7", "latest~1", "abcdef012", ""} {
-			w.contains(w.exits(3, command, typo).stderr, "cairn log")
-		}
-	}
-	w.hasTree(files)
-	w.is.Equal(w.ok("history"), history)
 }

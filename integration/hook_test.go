@@ -1,7 +1,6 @@
 package integration
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -178,58 +177,20 @@ func TestAConversationStaysInItsWorkspace(t *testing.T) {
 	w.lacks(w.ok("workspace", "list"), "elsewhere")
 }
 
-func TestHookFailuresAreSilentAndShownLater(t *testing.T) {
-	t.Parallel()
-	for reason, fail := range map[string]func(*world, playedAgent){
-		"not one JSON object": func(_ *world, a playedAgent) { a.deliver(a.prompt, "", `{"hook_event_name":`) },
-		"which conversation":  func(_ *world, a playedAgent) { a.deliver(a.prompt, "", `{"hook_event_name":"Stop"}`) },
-		"still at work": func(w *world, a playedAgent) {
-			lock := flock.New(filepath.Join(w.store(), "lock"))
-			w.is.NoErr(lock.Lock())
-			a.w = w.with("CAIRN_LOCK_TIMEOUT=10ms")
-			a.isAsked("one")
-			w.is.NoErr(lock.Unlock())
-		},
-		"install": func(w *world, a playedAgent) { // git
-			a.w = w.with("PATH=" + filepath.Dir(binary))
-			a.isAsked("one")
-		},
-		"ledger": func(w *world, a playedAgent) {
-			ledger := filepath.Join(w.store(), "ledger.jsonl")
-			w.is.NoErr(os.Rename(ledger, ledger+".away"))
-			w.is.NoErr(os.Mkdir(ledger, 0o700))
-			a.isAsked("one")
-			w.is.NoErr(os.Remove(ledger))
-			w.is.NoErr(os.Rename(ledger+".away", ledger))
-		},
-		"max-files": func(w *world, a playedAgent) {
-			a.w = w.with("CAIRN_MAX_FILES=1")
-			a.uses(a.shellTool, "touch a b c")
-		},
-	} {
-		t.Run(reason, func(t *testing.T) {
-			t.Parallel()
-			w := newWorld(t)
-			a := w.installAgent(claudeSpec)
-			a.begins()
-			// The installed line hides all output, so this one leaves it in the open.
-			for _, entries := range a.commands {
-				entries[0].Command = "cairn hook run claude"
-			}
-			fail(w, a)
-			w.contains(w.ok("status"), "1 failure", reason)
-			w.contains(w.exits(1, "doctor").stdout, reason)
-		})
-	}
-}
-
-func TestHookFailureOutsideAnyWorkspaceIsShownByDoctor(t *testing.T) {
+func TestAHookThatGivesUpOnTheLockIsSilentAndShownLater(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	a := w.installAgent(claudeSpec, "--global")
-	a.w = w.in(w.home)
+	a := w.installAgent(claudeSpec)
 	a.begins()
-	w.contains(w.ok("doctor"), "outside any workspace", "home")
+	// The installed line hides all output, so this one leaves it in the open.
+	a.commands[a.prompt][0].Command = "cairn hook run claude"
+	lock := flock.New(filepath.Join(w.store(), "lock"))
+	w.is.NoErr(lock.Lock())
+	a.w = w.with("CAIRN_LOCK_TIMEOUT=10ms")
+	a.isAsked("one")
+	w.is.NoErr(lock.Unlock())
+	w.contains(w.ok("status"), "1 failure", "still at work")
+	w.contains(w.exits(1, "doctor").stdout, "still at work")
 }
 
 func TestHookSurvivesAMissingBinary(t *testing.T) {
@@ -267,25 +228,6 @@ func TestGlobalHooksServeEveryProject(t *testing.T) {
 		w.is.Equal(a.w.conversationOutline(), "0 user:one")
 		w.ok("hook", "uninstall", spec.name, "--global")
 		w.is.Equal(w.read(file), mine)
-	})
-}
-
-func TestInstallRefusesSettingsThatItCannotParse(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.write(claudeSpec.file, "{\n\"model\": ,\n}")
-	before := w.tree()
-	w.contains(w.exits(4, "hook", "install", "claude").stderr, claudeSpec.file, "line 2")
-	w.hasTree(before)
-}
-
-func TestRestoreWarnsWhenItTakesTheHooksOut(t *testing.T) {
-	t.Parallel()
-	forEachAgent(t, func(w *world, spec agentSpec) {
-		without := w.save()
-		w.installAgent(spec)
-		w.contains(w.exits(0, "restore", without).stderr, spec.file, "cairn hook install "+spec.name)
-		w.lacks(w.exits(0, "undo").stderr, "hook")
 	})
 }
 

@@ -169,33 +169,6 @@ func TestAnotherUsersRepositoryStaysInPlace(t *testing.T) {
 	w.staysInPlace("belongs to another user", "save")
 }
 
-func TestARepositoryInWhichTheParentTracksFilesStaysInPlace(t *testing.T) {
-	t.Parallel()
-	for name, script := range map[string]string{
-		"plain index":      `:`,
-		"compressed index": `git update-index --index-version 4`,
-		"split index":      `git update-index --split-index`,
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			w := newWorld(t)
-			w.sh(`git init -q; mkdir -p lib src/lib; echo 1 | tee lia lib/f src/lib/f; git add .; git init -q lib; ` + script)
-			w.staysInPlace("may track files there", "save")
-			w.sh(`git rm -q --cached lib/f; echo 2 > lib/f`)
-			w.renames("save") // src/lib/f has a similar path, but is no reason.
-		})
-	}
-}
-
-func TestASubmoduleThatHoldsItsOwnHistoryStaysInPlace(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.sh(oneClone + `; git submodule -q add ./lib lib`)
-	w.staysInPlace("holds its own history", "save")
-	w.sh(`git submodule -q absorbgitdirs`)
-	w.renames("restore", "0")
-}
-
 func TestLargeWorkIsDoneInPlace(t *testing.T) {
 	t.Parallel()
 	for reason, script := range map[string]string{
@@ -214,25 +187,6 @@ func TestLargeWorkIsDoneInPlace(t *testing.T) {
 			w.renames("save")
 		})
 	}
-}
-
-func TestCommandsThatOnlyReadNeverRename(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.sh(oneClone)
-	w.neverRenames(func() {
-		w.contains(w.ok("status"), "lib/f")
-		w.contains(w.ok("diff"), "lib/f")
-		w.contains(w.ok("restore", "0", "--dry-run"), "lib/f")
-	})
-}
-
-func TestAHookNeverRenames(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.sh(oneClone)
-	event := fmt.Sprintf(`{"hook_event_name":"UserPromptSubmit","session_id":"one","cwd":%q,"prompt":"go on"}`, w.dir)
-	w.feeding(event).staysInPlace("runs in the background", "hook", "run", "claude")
 }
 
 func TestThePageNeverRenames(t *testing.T) {

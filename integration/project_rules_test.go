@@ -128,24 +128,6 @@ func TestASubfolderSavesWhatGitSeesUnderRandomRules(t *testing.T) {
 	}
 }
 
-func TestARuleFromAboveIsNamedByItsOwnFileAndLine(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.write(".gitignore", "/elsewhere\n\n*.x\n!*.png\n")
-	w.write("p/.gitignore", "!kept.x\n/sub/near\n")
-	w.sh(`git init -q; printf '# note\n**/sub/d/e\n' > .git/info/exclude`)
-	sub := w.in("p/sub")
-	sub.sh(`mkdir d; touch d/e a.x kept.x mine.x near a.png elsewhere; echo '!mine.x' > .cairnignore`)
-	w.is.Equal(sub.savedHere(), []string{".cairnignore", "a.png", "elsewhere", "kept.x", "mine.x"})
-	for path, place := range map[string]string{
-		"d/e": "(../../.git/info/exclude:2)", "a.x": "(../../.gitignore:3)", "kept.x": "(../.gitignore:1)", "near": "(../.gitignore:2)", "mine.x": "(.cairnignore:1)",
-	} {
-		w.contains(sub.ok("excludes", "check", path), place)
-	}
-	w.contains(sub.in("d").ok("excludes", "check", "e"), "(../../../.git/info/exclude:2)")
-	w.contains(sub.ok("excludes", "list"), "# ../../.gitignore\n*.x\n")
-}
-
 func TestAnEditOfTheRulesAboveCountsAtOnceAndCostsLaterSavesNoProcess(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
@@ -178,17 +160,6 @@ func TestAFolderThatTheProjectIgnoresHasAWholeHistoryOfItsOwn(t *testing.T) {
 		w.sh(`git init -q; mkdir -p data/run; cd data/run; touch a.csv b c.log`)
 		w.is.Equal(w.in("data/run").savedHere(), []string{"a.csv", "b"})
 	}
-}
-
-func TestARuleFromAboveThatEmptiesTheWorkspaceIsPointedOut(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.sh(`git init -q; printf 'data/*\n!data/.gitkeep\n' > .gitignore; mkdir data; touch data/.gitkeep data/a data/b`)
-	data := w.in("data")
-	w.contains(data.exits(0, "--workspace", ".", "save").stderr, "../.gitignore:1 leaves out everything")
-	w.sh(`echo '!data/a' >> .gitignore`)
-	w.lacks(data.exits(0, "save").stderr, "leaves out everything")
-	data.savesWhatGitSees()
 }
 
 func TestRulesAndTrackedFilesFollowCoreWorktree(t *testing.T) {

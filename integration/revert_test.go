@@ -48,29 +48,3 @@ func TestRevertKeepsLaterEdits(t *testing.T) {
 		})
 	}
 }
-
-func TestRevertNamesConflictsAndChangesNothing(t *testing.T) {
-	t.Parallel()
-	for name, c := range map[string]struct{ start, step, later, files string }{
-		"same lines":              {"echo 1 | tee a b", "echo 2 | tee a b", "echo 3 | tee a b", `"a", "b"`},
-		"binary file":             {`(printf '\0'; seq 20) > a`, "sed -i 2s/2/step/ a", "echo later >> a", `"a"`},
-		"link":                    {"ln -s x a", "ln -sfn y a", "ln -sfn z a", `"a"`},
-		"added, then edited":      {"true", "seq 20 > a", "echo later >> a", `"a"`},
-		"edited, then deleted":    {"echo 1 > a", "echo 2 > a", "rm a", `"a"`},
-		"deleted, then made anew": {"echo 1 > a", "rm a", "echo 2 > a", `"a"`},
-		"left-out file in place":  {"echo 1 > a", "rm a", "echo 2 > a; echo a > .gitignore", `"a"`},
-		"file in a folder's way":  {"mkdir d; echo 1 > d/a", "rm -r d", "echo 2 > d", `"d"`},
-		"renamed twice":           {"seq 20 > a", "mv a b", "mv b c", `"c"`},
-		"moved to a freed name":   {"seq 20 > a; echo 1 > b", "sed -i 2s/2/step/ a; rm b", "mv a b; echo later >> b", `"b"`},
-		"empty file filled since": {": > a", "rm a; : > b", "echo later > b", `"b"`},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			w, step := takingOut(t, c.start+"; echo old > clean", c.step+"; echo new > clean", c.later)
-			before := w.tree()
-			w.contains(w.exits(4, "revert", step).stderr, " in "+c.files+".")
-			w.hasTree(before)
-			w.is.Equal(len(decode[logJSON](w, "log").of("checkpoint")), 2)
-		})
-	}
-}

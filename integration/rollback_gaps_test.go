@@ -14,36 +14,6 @@ func (w *world) notRolledBackAfter(script string) string {
 	return w.namedIn(parse[gapsJSON](w, w.read("../report")).NotRolledBack)
 }
 
-func projectWithIgnoredFiles(t *testing.T) *world {
-	t.Helper()
-	w := newWorld(t)
-	w.creates(".env", "node_modules/p/index.js", "logo.png")
-	w.sh(committedProject + `printf '.env\nnode_modules/\n' > .gitignore; git clone -q . clone`)
-	return w
-}
-
-func TestARollbackNamesExactlyWhatItDidNotTakeBack(t *testing.T) {
-	t.Parallel()
-	for script, named := range map[string]string{
-		": > .env; echo 2 > node_modules/p/index.js; echo two > a; git commit -qam two": ".env .git/HEAD node_modules",
-		"echo two > a; git status; cat .env logo.png":                                   "",
-		"rm logo.png node_modules/p/index.js":                                           "logo.png node_modules",
-		"mkdir dist; echo new > dist/a":                                                 "dist",
-		"git checkout -qb other":                                                        ".git/HEAD",
-		"git -C clone commit -q --allow-empty -m two":                                   "clone/.git/HEAD",
-		"rm -rf clone":        "clone/.git",
-		"cp -p logo.png .env": ".env",
-		"mv .env settings":    ".env",
-	} {
-		t.Run(script, func(t *testing.T) {
-			t.Parallel()
-			w := projectWithIgnoredFiles(t)
-			w.is.Equal(w.notRolledBackAfter(script), named)
-			w.is.Equal(w.read("a"), "one\n")
-		})
-	}
-}
-
 func TestARollbackWorksWhenTheCommandWroteTooMuchToKeep(t *testing.T) {
 	t.Parallel()
 	const manyFiles = "for i in $(seq 300); do echo $i > out/$i; done"

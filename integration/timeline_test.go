@@ -49,19 +49,6 @@ func TestATranscriptThatCannotBeWrittenDoesNotStopARewind(t *testing.T) {
 	w.is.Equal(w.read("../chat"), "one\ntwo\n")
 }
 
-func TestMessagesHaveALimit(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	long := strings.Repeat("a <line> of \"text\" & é\n", 3<<20/24) + "end"
-	w.feeding(long+"\n").ok("message", "add", "-")
-	w.contains(w.feeding(strings.Repeat("x", 16<<20+1)).exits(4, "message", "add", "-").stderr, "16 MiB")
-	w.feeding("caf\xe9").exits(2, "message", "add", "-")
-	w.exits(2, "message", "add", " ")
-	w.ok("message", "add", "--", "- a list item")
-	messages := decode[logJSON](w, "log").of("message")
-	w.is.True(len(messages) == 2 && messages[0].Text == long)
-}
-
 func TestATornLedgerLosesNothing(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

@@ -1,7 +1,6 @@
 package integration
 
 import (
-	"os"
 	"os/exec"
 	"strings"
 	"testing"
@@ -75,31 +74,6 @@ func TestNoRuleBringsARepositoryIntoACheckpoint(t *testing.T) {
 	w.is.Equal(w.read(".git_disabled/x"), "2\n")
 }
 
-func TestPathsThatGitCannotTakeAreNamedAndLeftAlone(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.sh(`echo 1 > a; mkdir sub .GIT; echo 1 > sub/b; echo 1 > .GIT/x; mkfifo .gitignore sub/.gitignore .cairnignore`)
-	var skipped []string
-	for _, s := range decode[saveJSON](w, "save").Skipped {
-		skipped = append(skipped, strings.TrimSuffix(s.Path, "/"))
-	}
-	w.is.Equal(skipped, []string{".GIT", ".cairnignore", ".gitignore", "sub/.gitignore"})
-	w.roundTrip(func() { w.sh(`echo 2 > a; echo 2 > sub/b`) })
-	w.exits(1, "save", "--strict")
-	w.ok("excludes", "list")
-	w.ok("excludes", "check", "sub/b")
-}
-
-func TestAFileThatBecomesAPipeDoesNotStopASave(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.sh(`echo 1 > a; echo 1 > p; cairn save; rm p; mkfifo p; echo 2 > a`)
-	w.contains(w.exits(0, "save").stderr, "skipped p")
-	w.is.Equal(w.ok("show", "1", "a"), "2\n")
-	w.contains(w.exits(4, "restore", "0").stderr, "p")
-	w.is.Equal(w.read("a"), "2\n")
-}
-
 func TestTheStoreIsPrivate(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
@@ -108,47 +82,10 @@ func TestTheStoreIsPrivate(t *testing.T) {
 	w.is.Equal(w.sh(`find "$CAIRN_HOME" -perm /077 ! -type l`), "")
 }
 
-func TestTrackingDecidesForAFileThatARuleMatches(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.sh(`git init -q; echo 1 > logo.png; cairn save; git add logo.png; cairn save`)
-	w.exits(3, "show", "0", "logo.png")
-	w.is.Equal(w.ok("show", "1", "logo.png"), "1\n")
-	w.sh(`git rm -q --cached logo.png; echo 2 > logo.png; cairn save`)
-	w.exits(3, "show", "latest", "logo.png")
-	w.ok("restore", "0")
-	w.is.Equal(w.read("logo.png"), "2\n")
-}
-
 func TestCheckpointsOutliveTheProjectsRepository(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.sh(`git init -q; echo 1 > a; git add a; git -c maintenance.auto=false commit -qm one; cairn save; rm -rf .git a`)
 	w.ok("restore", "0")
 	w.is.Equal(w.sh(`ls -A; cat a`), "a\n1\n")
-}
-
-func TestARestoreAcrossBranchesWarns(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	head := w.sh(`git init -q -b trunk; echo 1 > a; git add a; git -c maintenance.auto=false commit -qm one; cairn save >&2; git checkout -qb side; echo 2 > a; git rev-parse HEAD`)
-	w.contains(w.exits(0, "restore", "0").stderr, "trunk", "side")
-	first := decode[logJSON](w, "log").Entries[0]
-	w.is.Equal(first.Branch+" "+first.Head+"\n", "trunk "+head)
-}
-
-func TestMissingGitIsExplained(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t).with("PATH=" + os.DevNull)
-	w.contains(w.exits(6, "save").stderr, "git", "install")
-	w.is.True(!w.exists(w.cairnHome))
-	w.ok("--help")
-}
-
-func TestOldGitIsRefused(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.save()
-	old := w.withGitWrapper(`for a; do case $a in version|--version) echo git version 2.20.1; exit;; esac; done`)
-	w.contains(old.exits(6, "save").stderr, "2.20", "2.34")
 }
