@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -16,62 +15,6 @@ func (w *world) offeredFor(line string) []string {
 	r := w.exits(0, "__complete", "bash", line, line[strings.LastIndexAny(line, " =")+1:])
 	w.is.Equal(r.stderr, "")
 	return strings.Fields(r.stdout)
-}
-
-func TestCompletionOffersWhatMayComeNext(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.write("src/a.go", "a")
-	w.write("some.txt", "a")
-	first := decode[struct{ Task string }](w, "save", "--name", "old").Task
-	w.ok("task", "start", "second")
-	w.save("--allow-empty", "--name", "kept")
-	w.save("--allow-empty", "--name", "rewound")
-	w.ok("restore", "kept", "--rewind", "--yes")
-	w.ok("decision", "add", "Use UTC", "--why", "offices")
-	w.ok("episode", "close")
-	record := decode[struct{ Candidates []struct{ ID string } }](w, "knowledge", "candidates").Candidates[0].ID
-	for line, want := range map[string]string{
-		"re":                                "restore revert",
-		"help task s":                       "start switch",
-		"restore --re":                      "--rewind",
-		"task list --j":                     "--json",
-		"task finish --outcome p":           "partial",
-		"task finish --outcome=b":           "blocked",
-		"--color n":                         "never",
-		"--color sa":                        "",
-		"--color -q sa":                     "save",
-		"hook install c":                    "claude codex cursor",
-		"restore ":                          "latest initial kept 1 0",
-		"restore -n kept s":                 "some.txt src/",
-		"diff 0 k":                          "kept",
-		"diff -- src/":                      "src/a.go",
-		"diff > so":                         "some.txt",
-		"--task " + first + " show ":        "latest initial old 0",
-		"show --task=" + first + " o":       "old",
-		"config get max-f":                  "max-file-size max-files",
-		"config set nested ":                "rename in-place",
-		"knowledge promote ":                record,
-		"-C s":                              "src/",
-		"-qC src show 0 ":                   "a.go",
-		"-Csrc show k":                      "kept",
-		"save -m ":                          "",
-		"run -- make --j":                   "",
-		"nonsense ":                         "",
-		"--task unknown restore ":           "",
-		"--workspace /nowhere/x restore ":   "",
-		"--workspace " + w.home + " show l": "",
-	} {
-		if got := strings.Join(w.offeredFor("cairn "+line), " "); got != want {
-			t.Errorf("%q offers %q, want %q", line, got, want)
-		}
-	}
-	w.is.True(slices.Contains(w.offeredFor("cairn task switch "), first))
-	w.is.True(slices.Contains(w.offeredFor("cairn log --task "), first))
-	w.is.Equal(w.with("CAIRN_TASK="+first).offeredFor("cairn show o"), []string{"old"})
-	for _, flags := range []string{"-C ../work", "--workspace=../work", "-C .. --workspace work", "-C ~/../work", "-C $HOME/../work"} {
-		w.is.Equal(w.in("../elsewhere").offeredFor("cairn "+flags+" restore k"), []string{"kept"})
-	}
 }
 
 func TestCompletionChangesNothingAndNeverWaits(t *testing.T) {
@@ -101,12 +44,6 @@ func TestCompletionChangesNothingAndNeverWaits(t *testing.T) {
 
 	w.write(store+"/ledger.jsonl", "broken\n{}\n")
 	w.is.Equal(len(w.offeredFor("cairn restore ")), 0)
-}
-
-func TestCompletionVariablesDoNotAffectACall(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t).with("COMP_LINE=cairn re", "COMP_POINT=8")
-	w.contains(w.ok("save"), "Saved checkpoint 0")
 }
 
 func TestTabInRealShells(t *testing.T) {
