@@ -6,8 +6,8 @@ import (
 
 	"cairn/internal/checkpoint"
 	"cairn/internal/english"
-	"cairn/internal/fault"
 	"cairn/internal/render"
+	"cairn/internal/timeline"
 	"cairn/shadow"
 )
 
@@ -67,7 +67,7 @@ func givenCheckpoint(arg *string) (string, error) {
 	case arg == nil:
 		return "", nil
 	case *arg == "":
-		return "", fault.NotFound.Errorf("the checkpoint's name is empty; 'cairn log' lists the numbers, names and ids")
+		return "", timeline.ErrEmptyName
 	}
 	return *arg, nil
 }

@@ -72,7 +72,7 @@ func (s *Store) explainLimit(e *shadow.LimitError) error {
 	settings := s.Config()
 	limit, key := humanize.IBytes(uint64(settings.MaxSaveSize))+" of new files", "max-save-size"
 	if e.TooMany {
-		limit, key = humanize.Comma(settings.MaxFiles)+" new files", "max-files"
+		limit, key = english.Count(int(settings.MaxFiles), "new file"), "max-files"
 	}
 	var largest strings.Builder
 	for _, u := range e.Largest {

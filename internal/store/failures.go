@@ -46,7 +46,8 @@ func (s *Store) HookFailed(ctx context.Context, failure ledger.HookFailed) error
 
 // reasonLine joins the reason's lines into one. Keeping only the first would lose the advice, which often comes last.
 func reasonLine(failure ledger.HookFailed) string {
-	return usertext.Headline(strings.Join(strings.Fields(failure.Reason), " "), 1000)
+	separated := strings.NewReplacer(":\n", ": ", ".\n", ". ", "\n", "; ").Replace(strings.TrimSpace(failure.Reason))
+	return usertext.Headline(strings.Join(strings.Fields(separated), " "), 1000)
 }
 
 func (t *Tx) hasWaitingFailures() bool {

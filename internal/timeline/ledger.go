@@ -137,7 +137,9 @@ func (l *Ledger) Lines() iter.Seq2[ledger.Line, error] {
 			return
 		}
 		for line, err := range ledger.Scan(l.Bytes(0)) {
-			if err != nil {
+			if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
+				err = fault.Failed.Errorf("cannot read the ledger (%w); check that file and its disk", err)
+			} else if err != nil {
 				err = fault.Failed.Errorf("the ledger %s: %w; mend that line, or run 'cairn doctor --repair' to take it out", l.files.Ledger, err)
 			}
 			if !yield(line, err) {

@@ -95,6 +95,8 @@ func (l *Ledger) Resolve(task *Task, ref string) (*Checkpoint, *Timeline, error)
 	switch {
 	case err != nil:
 		return nil, nil, err
+	case ref == "":
+		return nil, nil, ErrEmptyName
 	case c == nil:
 		return nil, nil, fault.NotFound.Errorf("no checkpoint %q in task %s; 'cairn log' lists its numbers, names and ids", ref, task.ID)
 	case c.Dropped != "":
@@ -155,3 +157,6 @@ func (l *Ledger) StepStart(c *Checkpoint, tl *Timeline) (start ledger.Base, exac
 	}
 	return ledger.Base{}, false, nil
 }
+
+// ErrEmptyName refuses an empty name for a checkpoint, such as a script's unset variable.
+var ErrEmptyName = fault.NotFound.Errorf("the checkpoint's name is empty; 'cairn log' lists the numbers, names and ids")
