@@ -154,7 +154,8 @@ type Base struct {
 	// checkpoint's only in left-out paths. A workspace with this content also counts as
 	// unchanged.
 	Leftover string `json:"leftover,omitempty"`
-	// Incidental marks a checkpoint that nobody asked for, and Rewound one that is out of its timeline.
+	// Incidental marks a by-product of a restore: a safety checkpoint, or a partial restore's result.
+	// Rewound marks a checkpoint that is out of its timeline.
 	Incidental bool `json:"incidental,omitempty"`
 	Rewound    bool `json:"rewound,omitempty"`
 }

@@ -40,6 +40,7 @@ func (p *Plan) Apply(ctx context.Context, begin func() error) (Outcome, error) {
 	if err := p.verify(ctx, func(e snapshot.Edit) (gitexec.ID, bool) { return e.From.ID, e.Destroys() }); err != nil {
 		return Outcome{}, err
 	}
+	// Content that a revert moves is in the store only now that the safety checkpoint exists.
 	if err := p.verify(ctx, func(e snapshot.Edit) (gitexec.ID, bool) { return e.To.ID, e.Writes() && p.moved[e.To.ID] }); err != nil {
 		return Outcome{}, err
 	}
@@ -82,7 +83,7 @@ func (p *Plan) Apply(ctx context.Context, begin func() error) (Outcome, error) {
 		r.warnSpared(spared)
 		return Outcome{}, err
 	}
-	return p.conclude(ctx, held, spared)
+	return p.checkResult(ctx, held, spared)
 }
 
 // recoverSwap returns to the workspace what other programs wrote during a restore that was
@@ -159,7 +160,7 @@ func (p *Plan) errorIfChanged(test func(i int, e snapshot.Edit) bool) error {
 
 // holdLeftOutPaths puts a hold on every left-out path if the plan edits an ignore file, or
 // if there are holds already. Only some of these paths will be uncovered, but a crash
-// could stop the restore before it knows which. [Plan.conclude] releases the others.
+// could stop the restore before it knows which. [Plan.checkResult] releases the others.
 func (p *Plan) holdLeftOutPaths(held *holds) error {
 	if len(held.rules) == 0 && !slices.ContainsFunc(p.edits, func(e snapshot.Edit) bool { return editsRules(e) || e.Path == excludes.File }) {
 		return nil
@@ -168,9 +169,9 @@ func (p *Plan) holdLeftOutPaths(held *holds) error {
 	return held.flush(p.State.repo)
 }
 
-// conclude scans the touched folders again, brings the holds up to date, and adds to
+// checkResult scans the touched folders again, brings the holds up to date, and adds to
 // p.NotRestored whatever is not as planned.
-func (p *Plan) conclude(ctx context.Context, held holds, spared []swap.Spared) (Outcome, error) {
+func (p *Plan) checkResult(ctx context.Context, held holds, spared []swap.Spared) (Outcome, error) {
 	r := p.State.repo
 	dirty := map[string]bool{}
 	for _, e := range p.edits {

@@ -16,7 +16,6 @@ import (
 	"cairn/internal/snapshot"
 )
 
-// Beyond this much work, more processes pay for themselves.
 const (
 	// Above either of these amounts, it is faster to store files through several git
 	// processes.

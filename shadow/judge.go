@@ -46,8 +46,8 @@ func (j *judge) close() {
 }
 
 // Ignored implements [scan.Rules].
-func (j *judge) Ignored(questions []scan.Question, piped bool) ([]scan.Answer, error) {
-	matches, err := j.match(questions, piped)
+func (j *judge) Ignored(questions []scan.Question, specialRuleFile bool) ([]scan.Answer, error) {
+	matches, err := j.match(questions, specialRuleFile)
 	answers := make([]scan.Answer, len(matches))
 	for i, m := range matches {
 		answers[i] = j.policy.answer(m)
@@ -55,8 +55,8 @@ func (j *judge) Ignored(questions []scan.Question, piped bool) ([]scan.Answer, e
 	return answers, err
 }
 
-func (j *judge) match(questions []scan.Question, piped bool) ([]gitexec.Match, error) {
-	if piped {
+func (j *judge) match(questions []scan.Question, specialRuleFile bool) ([]gitexec.Match, error) {
+	if specialRuleFile {
 		return j.askMirror(questions)
 	}
 	ignores := <-j.idle

@@ -143,7 +143,6 @@ func (p *Plan) addEdit(e snapshot.Edit) {
 
 func editsRules(e snapshot.Edit) bool { return scan.Base(e.Path) == scan.RuleFile }
 
-// What a plan may take into the safety checkpoint against the rules.
 const (
 	// These limit the left-out files that a plan may add to the safety checkpoint because
 	// they are in its way.

@@ -34,13 +34,14 @@ func (s *State) Save(ctx context.Context, o SaveOptions) (Snapshot, []Change, er
 	plan := func() ([]snapshot.Edit, error) { return snapshot.Compare(s.storedState().view(), s.view()) }
 	edits, _ := plan() // Comparing two states reads no object, so it cannot fail.
 	ref := filepath.Join(r.git.Dir, filepath.FromSlash(o.Ref))
-	written := []string{r.git.PackDir(), ref, filepath.Dir(ref)}
+	toSync := []string{r.git.PackDir(), ref, filepath.Dir(ref)}
 	if _, err := os.Stat(filepath.Dir(ref)); err != nil {
 		for dir := filepath.Dir(ref); len(dir) > len(r.git.Dir); {
 			dir = filepath.Dir(dir)
-			written = append(written, dir)
+			toSync = append(toSync, dir)
 		}
 	}
+	// A git that was killed may have left the ref locked.
 	if err := durable.Remove(ref + ".lock"); err != nil {
 		return Snapshot{}, nil, err
 	}
@@ -56,7 +57,7 @@ func (s *State) Save(ctx context.Context, o SaveOptions) (Snapshot, []Change, er
 	// Tidying comes before the error check, because it frees the space that a failed import took.
 	packs, tidyErr := r.disk.TidyPacks(ctx)
 	if err = errors.Join(err, tidyErr); err == nil {
-		err = errors.Join(gitstore.SyncAll(written...), s.holds.flush(r))
+		err = errors.Join(gitstore.SyncAll(toSync...), s.holds.flush(r))
 	}
 	if err != nil {
 		nextCache.discard()

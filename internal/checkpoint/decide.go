@@ -18,7 +18,7 @@ func matches(content shadow.Content, base ledger.Base) bool {
 	return base.ID != "" && (string(content) == base.Content || string(content) == base.Leftover)
 }
 
-// reusable lists the existing checkpoints that may answer a save, best first.
+// reusable lists the existing checkpoints that a save may reuse, best first.
 func reusable(task *timeline.Task, last ledger.Base, content shadow.Content, o Options) (list []ledger.Base) {
 	if o.AllowEmpty {
 		return nil
@@ -52,6 +52,7 @@ func stepStart(task *timeline.Task, last ledger.Base, content shadow.Content, ca
 	case task.NextCheckpoint == 0:
 		return ledger.Base{}, ledger.CauseInitial
 	case cause == ledger.CauseOutside || last.ID == "" || matches(content, task.Base):
+		// The task is catching up with changes made outside it, or nothing was saved yet, or the files still match its own checkpoint.
 		return task.Base, cause
 	case last.ID != task.Base.ID && matches(content, last) && !timeline.Incidental(cause):
 		return task.Base, ledger.CauseOutside // Another task has saved all that changed.

@@ -86,21 +86,21 @@ func withNews(t *store.Tx, saved Saved, o Options) Saved {
 	return saved
 }
 
-// findReusable returns an existing checkpoint that may answer the save. One that should hold
-// exactly the workspace is passed over if the store has lost part of it. One that matches
-// only by a restore's leftover content cannot be checked in that way, and is accepted.
+// findReusable returns a checkpoint to reuse. An exact match must still be whole in the
+// store. A match with what a restore left behind cannot be checked, and is accepted.
 func findReusable(t *store.Tx, task *timeline.Task, o Options) (base ledger.Base, found bool, err error) {
 	content := o.State.Content()
 	for _, base := range reusable(task, t.Ledger.Base, content, o) {
 		whole, err := o.State.Reuse(t.Ctx, store.SnapshotOf(base))
-		if onlyClose := string(content) != base.Content; err != nil || whole || onlyClose {
+		matchesLeftover := string(content) != base.Content
+		if err != nil || whole || matchesLeftover {
 			return base, true, err
 		}
 	}
 	return ledger.Base{}, false, nil
 }
 
-// reuse answers a save with an existing checkpoint, and appends what the save adds to that.
+// reuse returns an existing checkpoint as the result of a save, and appends what the save adds to it, such as a name.
 func reuse(t *store.Tx, task *timeline.Task, base ledger.Base, o Options) (Saved, error) {
 	saved := Saved{
 		ID: base.ID, Number: base.Number, Task: base.Task, Name: o.Name, Base: base,

@@ -44,6 +44,9 @@ func (c *runCmd) Run(a *app) error {
 	if request.Command[0] == "--" {
 		request.Command = request.Command[1:]
 	}
+	if len(request.Command) == 0 {
+		return request.Validate() // A mistake in the command line must not overwrite the report.
+	}
 	// Check now that the report can be written, before the command runs. Do not create it yet, since it may be in the workspace.
 	if err := checkWritable(c.Report); err != nil {
 		return fault.Usage.Errorf("cannot write the report (%w); give --report another file", err)

@@ -31,8 +31,11 @@ func (c *saveCmd) Run(a *app) error {
 	}
 	a.warnSkipped(saved.Skipped)
 	a.warnLeftOut(saved.News)
-	if err := report(a, saved, string(saved.ID), render.Printer.Saved); err != nil || !c.Strict || len(saved.Skipped) == 0 {
+	if err := report(a, saved, string(saved.ID), render.Printer.Saved); err != nil {
 		return err
 	}
-	return errNo
+	if c.Strict && len(saved.Skipped) > 0 {
+		return errNo
+	}
+	return nil
 }

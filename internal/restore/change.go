@@ -228,6 +228,7 @@ func conclude(t *store.Tx, op operation, restore ledger.Restore, safety checkpoi
 			out.Restored = result.ID
 		}
 	case outcome.Complete && content != finished.Base.Content:
+		// Only paths that the restore had to keep differ, so this content counts as matching the target.
 		finished.Base.Leftover = content
 	}
 	var lines []ledger.Body

@@ -35,7 +35,8 @@ type Request struct {
 	Rollback bool
 }
 
-func (r Request) validate() error {
+// Validate refuses a request that cannot be run. [Run] calls it too, so a caller needs it only to refuse earlier.
+func (r Request) Validate() error {
 	if len(r.Command) == 0 {
 		return fault.Usage.Errorf("there is no command to run; give it after --, as in 'cairn run -- make'")
 	}
@@ -66,7 +67,7 @@ type Result struct {
 // An error is always cairn's own: a command that fails is reported in [Result.Exit].
 func Run(ctx context.Context, s *store.Store, r Request) (Result, error) {
 	ran := Result{Exit: StatusCairnFailed, Skipped: []checkpoint.Skipped{}, NotRolledBack: []checkpoint.Skipped{}}
-	if err := r.validate(); err != nil {
+	if err := r.Validate(); err != nil {
 		return ran, err
 	}
 	saves := r.Rollback || s.Config().Enabled

@@ -99,7 +99,7 @@ func (s *scanner) applyRules(f *Folder, earlier []Entry, in inherited) error {
 	if len(questions) == 0 {
 		return nil
 	}
-	answers, err := s.Rules.Ignored(questions, in.piped)
+	answers, err := s.Rules.Ignored(questions, in.specialRuleFile)
 	for i, answer := range answers {
 		asked[i].takeAnswer(answer)
 	}

@@ -27,9 +27,9 @@ type Answer struct {
 
 // Rules answers the questions that are git's to decide. Calls may be concurrent.
 type Rules interface {
-	// Ignored answers each question. With piped set, a .gitignore on the way is
+	// Ignored answers each question. With specialRuleFile set, a .gitignore on the way is
 	// a special file, which git must not open.
-	Ignored(questions []Question, piped bool) ([]Answer, error)
+	Ignored(questions []Question, specialRuleFile bool) ([]Answer, error)
 	// Tracked reports whether the repository at the folder repo tracks path, or
 	// anything beneath it. Both are relative to the workspace.
 	Tracked(repo, path string) (bool, error)

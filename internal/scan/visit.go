@@ -12,12 +12,12 @@ const RuleFile = ".gitignore"
 
 // inherited is what a folder's ancestors decide for it.
 type inherited struct {
-	reask   bool     // rules changed, so no earlier answer holds
-	retrack bool     // an index changed
-	pinned  bool     // everything is pinned
-	held    bool     // everything is held
-	piped   bool     // a rule file is a special file
-	repos   []string // the folders of the repositories that it lies in
+	reask           bool     // rules changed, so no earlier answer holds
+	retrack         bool     // an index changed
+	pinned          bool     // everything is pinned
+	held            bool     // everything is held
+	specialRuleFile bool     // a rule file is a special file
+	repos           []string // the folders of the repositories that it lies in
 	// searching is set in a left-out folder that is entered only to look for included
 	// paths, and answer is then what the rules say of that folder.
 	searching bool
@@ -67,7 +67,7 @@ func (in *inherited) enter(f *Folder) {
 		in.repos = append(slices.Clip(in.repos), f.Path)
 	}
 	if rules := f.find(RuleFile); rules != nil && !savable(rules.Stat.Mode) {
-		in.piped = true
+		in.specialRuleFile = true
 	}
 }
 

@@ -40,13 +40,13 @@ func (s *Store) HookFailed(ctx context.Context, failure ledger.HookFailed) error
 	if err := errors.Join(err, f.Close()); err != nil {
 		return err
 	}
-	s.tidyIfIdle(ctx)
-	return nil
+	// If the ledger is broken, the failure cannot enter it, and the hook must log it elsewhere.
+	return s.Update(ctx, LockOnly|IfIdle, (*Tx).OpenLedger)
 }
 
 // reasonLine joins the reason's lines into one. Keeping only the first would lose the advice, which often comes last.
 func reasonLine(failure ledger.HookFailed) string {
-	separated := strings.NewReplacer(":\n", ": ", ".\n", ". ", "\n", "; ").Replace(strings.TrimSpace(failure.Reason))
+	separated := strings.NewReplacer(":\n", ": ", ";\n", "; ", ",\n", ", ", ".\n", ". ", "\n", "; ").Replace(strings.TrimSpace(failure.Reason))
 	return usertext.Headline(strings.Join(strings.Fields(separated), " "), 1000)
 }
 

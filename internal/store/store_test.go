@@ -232,3 +232,11 @@ func TestRefNames(t *testing.T) {
 		is.True(!ok)
 	}
 }
+
+func TestAHooksFailureIsRefusedIfTheLedgerIsBroken(t *testing.T) {
+	is := is.New(t)
+	f := storetest.New(t)
+	is.NoErr(f.Store.Workspace().Create())
+	is.NoErr(os.WriteFile(f.Store.Workspace().Path("ledger.jsonl"), []byte("not an event\n"), 0o600))
+	is.True(f.Store.HookFailed(t.Context(), ledger.HookFailed{Reason: "broken"}) != nil)
+}

@@ -39,8 +39,8 @@ type Tx struct {
 	needsPacking bool
 }
 
-// Update runs an operation under the workspace's lock. It first finishes what a killed
-// command left undone, and afterwards gives any error its code and its next step.
+// Update runs an operation under the workspace's lock. It first puts back whatever a
+// killed command had renamed or moved, and afterwards gives any error its code and its next step.
 func (s *Store) Update(ctx context.Context, need Needs, do func(*Tx) error) error {
 	if need&LockOnly == 0 {
 		if err := s.Prepare(ctx, need); err != nil {

@@ -67,7 +67,7 @@ func (s *Swap) examine(steps []int, slotOf func(step int) string) error {
 	return errors.Join(failures...)
 }
 
-// expendable asks about writers before it reads, because only then are the bytes that it reads the last ones.
+// expendable reports whether an old file may be deleted. It checks for writers first, so that the bytes it then reads are final.
 func (s *Swap) expendable(st Step, path string, now scan.Stat) bool {
 	return (now.Mode.Type() != scan.TypeFile || s.use.Use(path) != inuse.Writing) && st.holds(path, now)
 }

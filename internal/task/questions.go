@@ -117,7 +117,7 @@ func errNoQuestion(number int) error {
 }
 
 // questionToAnswer returns the open question with a number. Several questions can share a number after
-// an import, or in a ledger of cairn 0.1.0. It then either warns which one it picked, or refuses.
+// an import, or in a ledger that an older cairn wrote. It then either warns which one it picked, or refuses.
 func questionToAnswer(t *store.Tx, number int) (timeline.Question, error) {
 	list, err := readQuestions(t.Reader)
 	if err != nil {

@@ -124,7 +124,7 @@ func restoreText(b *ledger.RestoreFinished, task ledger.TaskID) string {
 	if verb == "" {
 		verb = "Restored "
 	}
-	if b.Base.Task == "" { // An import by cairn 0.1.0 kept only the id of a checkpoint that did not travel with the task.
+	if b.Base.Task == "" { // An import by an older cairn kept only the id of a checkpoint that did not travel with the task.
 		return fmt.Sprintf("%scheckpoint %.9s, which was not exported with this task", verb, b.Target)
 	}
 	return verb + Label(b.Base, task)
