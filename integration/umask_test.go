@@ -20,7 +20,8 @@ func TestTheStoreWorksUnderAnyUmask(t *testing.T) {
 				echo '{"hook_event_name":"SessionStart","session_id":"s"}' | masked cairn -C ../far hook run claude
 				masked cairn restore 0; masked cairn gc; masked cairn doctor --repair; masked cairn -C ../far doctor`)
 			w.hasTree(want)
-			w.is.Equal(w.sh(`find ~/.local \( -type d ! -perm 700 -o -type f ! -perm 600 ! -perm 400 \) -print`), "")
+			// git 2.34 also sets the setgid bit on its folders, which gives nobody any access.
+			w.is.Equal(w.sh(`find ~/.local \( -type d ! -perm 700 ! -perm 2700 -o -type f ! -perm 600 ! -perm 400 \) -print`), "")
 			w.contains(w.ok("doctor"), "all whole")
 		})
 	}
