@@ -10,6 +10,7 @@ import (
 
 	"cairn/internal/durable"
 	"cairn/internal/fault"
+	"cairn/internal/include"
 	"cairn/internal/rename"
 	"cairn/internal/store"
 	"cairn/internal/workspace"
@@ -31,8 +32,18 @@ func joinInto(old *store.Tx, target *store.Store) error {
 		return err
 	}
 	err := target.Update(old.Ctx, store.UseGit, func(t *store.Tx) error {
+		// Whatever either history included must stay protected.
+		included, err := include.Load(store.OwnIncludes(t.Workspace), store.OwnIncludes(old.Workspace))
+		if err != nil {
+			return err
+		}
 		if err := prependHistory(t, old); err != nil {
 			return err
+		}
+		if !included.Empty() {
+			if err := included.Save(store.OwnIncludes(t.Workspace)); err != nil {
+				return err
+			}
 		}
 		if err := adoptFiles(old.Workspace, t.Workspace); err != nil {
 			return err
@@ -133,7 +144,7 @@ func adoptFiles(from, to workspace.Workspace) error {
 		}
 		return errors.Join(err, durable.Sync(filepath.Dir(target)))
 	}
-	for _, path := range []string{string(from.Settings()), store.OwnIncludes(from), from.Path("transcripts"), from.Path("damaged"), from.Ledger() + ".torn"} {
+	for _, path := range []string{string(from.Settings()), from.Path("transcripts"), from.Path("damaged"), from.Ledger() + ".torn"} {
 		if err := filepath.WalkDir(path, adopt); err != nil {
 			return err
 		}

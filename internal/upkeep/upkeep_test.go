@@ -10,6 +10,7 @@ import (
 
 	"cairn/internal/checkpoint"
 	"cairn/internal/fault"
+	"cairn/internal/include"
 	"cairn/internal/store"
 	"cairn/internal/store/storetest"
 	"cairn/internal/task"
@@ -128,6 +129,9 @@ func TestMoveJoinsTwoHistoriesOnceTheOldFolderIsGone(t *testing.T) {
 	later, err := checkpoint.Save(t.Context(), target, checkpoint.Request{})
 	f.NoErr(err)
 
+	f.NoErr(include.List{Patterns: []include.Pattern{".env"}}.Save(store.OwnIncludes(f.Store.Workspace())))
+	f.NoErr(include.List{Patterns: []include.Pattern{"figs/"}}.Save(store.OwnIncludes(target.Workspace())))
+
 	_, err = upkeep.Move(t.Context(), options, f.Root, options.Dir)
 	f.Equal(fault.CodeOf(err), fault.Refused)
 	f.NoErr(os.RemoveAll(f.Root))
@@ -141,6 +145,9 @@ func TestMoveJoinsTwoHistoriesOnceTheOldFolderIsGone(t *testing.T) {
 	f.Equal([]ledger.TaskID{list.Tasks[0].ID, list.Tasks[1].ID}, []ledger.TaskID{earlier.Task, later.Task})
 	f.True(list.Tasks[0].Active)
 	f.Equal(f.cat(target, earlier.ID), "earlier")
+	included, err := include.Load(store.OwnIncludes(target.Workspace()))
+	f.NoErr(err)
+	f.Equal(included.Patterns, []include.Pattern{"figs/", ".env"})
 	f.True(f.isHealthy(target, false))
 	f.True(!store.Exists(f.Store.Workspace().Store))
 }
