@@ -11,8 +11,6 @@ import (
 	"cairn/nested"
 )
 
-// Work beyond either bound is done in place, so that a .git is away for about a second at most.
-// Every edit counts, also one outside the nested repositories, since a .git stays away until all are done.
 const (
 	// Above either limit no .git is renamed, so that none is away for more than about a
 	// second. Edits outside the nested repositories count too, because each .git stays

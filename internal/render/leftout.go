@@ -123,7 +123,7 @@ func (p Printer) unprotected(u checkpoint.Unprotected, limit int, verbose bool) 
 	}
 }
 
-// more ends a list that was cut short.
+// more ends a list that was cut short, by saying how many items it lacks.
 func (p Printer) more(unlisted int) {
 	if unlisted > 0 {
 		p.Linef("  %s", p.paint(faint, fmt.Sprintf("… and %s more (--verbose lists all)", humanize.Comma(int64(unlisted)))))

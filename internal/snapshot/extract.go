@@ -12,6 +12,7 @@ import (
 	"strconv"
 
 	"cairn/gitexec"
+	"cairn/internal/durable"
 	"cairn/internal/scan"
 )
 
@@ -100,7 +101,7 @@ func (s *Snapshot) writeInto(ctx context.Context, dir string, edits []Edit) erro
 		return err
 	}
 	defer func() { _ = root.Close() }()
-	temp, err := os.MkdirTemp(dir, ".cairn-tmp-")
+	temp, err := os.MkdirTemp(dir, durable.TempPrefix)
 	if err != nil {
 		return err
 	}

@@ -59,7 +59,7 @@ func (t *Tx) CollectFailures() error {
 	// The file is renamed first, so that a hook which fails meanwhile starts a new one.
 	// If a killed command left a renamed file, that one is collected instead.
 	taken := t.Workspace.Path(failuresFile + ".taken")
-	if _, err := os.Lstat(taken); err != nil {
+	if !Exists(taken) {
 		if err := os.Rename(t.Workspace.Path(failuresFile), taken); errors.Is(err, fs.ErrNotExist) {
 			return nil
 		} else if err != nil {

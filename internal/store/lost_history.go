@@ -94,7 +94,7 @@ func hasFilesOf(root string, history workspace.Workspace) bool {
 	named, found := map[string]bool{}, 0
 	for _, c := range tl.Checkpoints[max(len(tl.Checkpoints)-steps, 0):] {
 		for _, path := range lastingPaths(c.Changes) {
-			if _, err := os.Lstat(filepath.Join(root, filepath.FromSlash(path))); err == nil && !named[path] {
+			if !named[path] && Exists(filepath.Join(root, filepath.FromSlash(path))) {
 				found++
 			}
 			named[path] = true

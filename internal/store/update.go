@@ -98,9 +98,7 @@ func (s *Store) Prepare(ctx context.Context, need Needs) error {
 
 // begin repairs what a killed command left in the workspace, and opens the ledger.
 func (t *Tx) begin(need Needs) error {
-	if err := t.Repo.Recover(); err != nil {
-		t.Warn(err.Error())
-	}
+	t.recoverOrWarn()
 	if err := t.OpenLedger(); err != nil {
 		return err
 	}
@@ -110,14 +108,19 @@ func (t *Tx) begin(need Needs) error {
 	return nil
 }
 
+// recoverOrWarn puts back what a killed command had renamed or moved. A failure does not stop the operation.
+func (t *Tx) recoverOrWarn() {
+	if err := t.Repo.Recover(); err != nil {
+		t.Warn(err.Error())
+	}
+}
+
 // tidyIfIdle finishes what a killed command or a failed hook left undone, unless another
 // process holds the lock. That keeps commands which only read from having to write.
 func (s *Store) tidyIfIdle(ctx context.Context) {
 	// Whatever fails here fails again in the command itself, which reports it.
 	_ = s.Update(ctx, LockOnly|IfIdle, func(t *Tx) error {
-		if err := t.Repo.Recover(); err != nil {
-			t.Warn(err.Error())
-		}
+		t.recoverOrWarn()
 		if t.hasWaitingFailures() || timeline.CacheIsStale(ledgerFiles(s.ws)) {
 			return t.OpenLedger()
 		}

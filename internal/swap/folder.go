@@ -2,11 +2,11 @@ package swap
 
 import (
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"syscall"
 
+	"cairn/internal/durable"
 	"cairn/internal/scan"
 )
 
@@ -61,17 +61,7 @@ func copyFile(from, to string) error {
 	if err := os.Chmod(from, 0o600); err != nil {
 		return err
 	}
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = source.Close() }()
-	copied, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(copied, source)
-	return errors.Join(err, copied.Close())
+	return durable.CopyNew(from, to)
 }
 
 // MakeFolder makes a folder that only its owner can enter. If something is there already, that stays.

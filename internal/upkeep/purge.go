@@ -101,7 +101,7 @@ func (c *collection) purge() error {
 func (c *collection) noteCopies(purged []ledger.Event) {
 	places, _ := derive.Open(c.Workspace.Root).Holding(purged) // This is only advice, so a failure stops nothing.
 	for _, path := range []string{c.Workspace.Path("damaged"), c.Workspace.Ledger() + ".torn"} {
-		if _, err := os.Lstat(path); err == nil {
+		if store.Exists(path) {
 			places = append(places, path)
 		}
 	}

@@ -248,7 +248,7 @@ func (t *tracker) handleEvent(e *epoch, event event) {
 // isLeftOut reports whether the path or a folder above it is left out. Events do come from inside a
 // left-out folder, because it is watched if an included file may appear in it.
 func (t *tracker) isLeftOut(path string) bool {
-	return path != "" && (t.leftOut[path] || t.isLeftOut(scan.Parent(path)))
+	return scan.Covers(t.leftOut, path)
 }
 
 // checkForHardLink invalidates all tokens if the event may mean that a file got a second name. A write
