@@ -89,6 +89,20 @@ func TestUIUndoTakesBackOnlyTheRestoreItWasOfferedFor(t *testing.T) {
 	w.is.Equal(w.read("a.txt"), "same\none\n")
 }
 
+func TestUIUndoWorksAfterTheImportOfATaskWithARestore(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh(uiStory)
+	w.sh(`mkdir ../far; cd ../far; echo 0 > a; cairn save; echo 1 > a; cairn restore 0; cairn task export -o ../task.cairn`)
+	s := w.serveUI("--no-open")
+	before := w.tree()
+	mine := parse[restoreJSON](w, s.post("/api/restore", `{"checkpoint":"0"}`))
+	w.is.Equal(w.read("a.txt"), "same\none\n")
+	w.ok("task", "import", "../task.cairn")
+	s.post("/api/undo", `{"safety":"`+mine.Safety+`"}`)
+	w.hasTree(before)
+}
+
 func TestUIPassesWarningsOnEachTime(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
