@@ -23,6 +23,7 @@ import (
 	"cairn/internal/fault"
 	"cairn/internal/process"
 	"cairn/internal/shell"
+	"cairn/internal/timeline"
 	"cairn/internal/workspace"
 	"cairn/ledger"
 	"cairn/shadow"
@@ -45,6 +46,8 @@ type Options struct {
 	// Callers are the conversations that may have started the command. One without a key stands for any of its agent's.
 	Callers []ledger.Conversation
 	Notify  Notifier
+	// Timelines, if set, spares a process that runs many operations from reading a long task for each.
+	Timelines timeline.Cache
 }
 
 // Notifier receives warnings and progress during an operation. Calls may come from any goroutine.

@@ -153,7 +153,7 @@ func (t *Tx) OpenLedger() error {
 	if err != nil {
 		return err
 	}
-	t.Ledger = opened
+	t.Ledger, opened.Cache = opened, t.Options.Timelines
 	_ = t.CollectFailures() // If this fails, they stay in their file and the next command tries again.
 	return nil
 }

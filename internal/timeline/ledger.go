@@ -25,12 +25,19 @@ type Files struct{ Ledger, Cache, Notes string }
 // Ledger is an open ledger with its index. The caller closes it.
 type Ledger struct {
 	Index
+	// Cache, if set, answers for [Ledger.Timeline].
+	Cache Cache
 	files Files
 	// file is nil while there is no ledger. Reading through it keeps offsets valid when gc replaces the ledger.
 	file *os.File
 	size int64
 	// stamp identifies the state of the file that the index describes, and cachedStamp the one that the cache describes.
 	stamp, cachedStamp string
+}
+
+// Cache keeps timelines from one opening of a ledger to the next.
+type Cache interface {
+	Timeline(*Ledger, *Task) (*Timeline, error)
 }
 
 // Open opens a ledger and loads its index. If the cache is missing or out of date,
@@ -83,6 +90,9 @@ func (l *Ledger) Exists() bool { return l.file != nil }
 
 // Size returns the number of bytes that the ledger had when it was last opened or written.
 func (l *Ledger) Size() int64 { return l.size }
+
+// Stamp returns a text that changes whenever the ledger does.
+func (l *Ledger) Stamp() string { return l.stamp }
 
 // IsCurrent reports whether no other process has written to the ledger since it was opened.
 func (l *Ledger) IsCurrent() bool {

@@ -30,7 +30,7 @@ func (l *Ledger) readNotes() ([]note, error) {
 	if covered.stamp == l.stamp {
 		return book.notes, nil
 	}
-	if covered.size > l.size || l.checksum(0, 0, covered.size) != covered.sum {
+	if covered.size > l.size || l.Checksum(0, 0, covered.size) != covered.sum {
 		book, covered = &notebook{tasks: map[ledger.TaskID]*taskState{}}, coverage{}
 	}
 	start := covered.size
@@ -41,13 +41,13 @@ func (l *Ledger) readNotes() ([]note, error) {
 		book.add(line)
 		covered.size = line.End
 	}
-	covered.stamp, covered.sum = l.stamp, l.checksum(covered.sum, start, covered.size)
+	covered.stamp, covered.sum = l.stamp, l.Checksum(covered.sum, start, covered.size)
 	book.save(l.files.Notes, covered)
 	return book.notes, nil
 }
 
-// checksum continues a CRC-32 over a part of the ledger. If that cannot be read, the result is simply wrong.
-func (l *Ledger) checksum(sum uint32, from, to int64) uint32 {
+// Checksum continues a CRC-32 over a part of the ledger. If that cannot be read, the result is simply wrong.
+func (l *Ledger) Checksum(sum uint32, from, to int64) uint32 {
 	part, buffer := io.NewSectionReader(l.file, from, to-from), make([]byte, 256<<10)
 	for {
 		n, err := part.Read(buffer)

@@ -94,6 +94,17 @@ func (l *Ledger) MessageAt(tl *Timeline, place int) (*ledger.MessageAdded, error
 
 // MayMention is a quick test before a task's timeline is read. If it is false, no line of the task has the text, in any case.
 func (l *Ledger) MayMention(task *Task, text string) (bool, error) {
+	if text == "" {
+		return true, nil
+	}
+	for _, err := range l.Mentions(task, text) {
+		return err == nil, err
+	}
+	return false, nil
+}
+
+// Mentions yields the offset of each line of a task that may have the text, in any case. It decodes no line, and may yield others too.
+func (l *Ledger) Mentions(task *Task, text string) iter.Seq2[int64, error] {
 	// JSON may write any other character as an escape, which a search of the bytes would miss.
 	mayBeEscaped := func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\/<>&`, r) }
 	var longest []byte
@@ -102,13 +113,11 @@ func (l *Ledger) MayMention(task *Task, text string) (bool, error) {
 			longest = []byte(part)
 		}
 	}
-	if longest == nil {
-		return true, nil
-	}
-	for line, err := range l.rawLines(task.Spans) {
-		if err != nil || bytes.Contains(bytes.ToLower(line.Text), longest) {
-			return err == nil, err
+	return func(yield func(int64, error) bool) {
+		for line, err := range l.rawLines(task.Spans) {
+			if (err != nil || longest == nil || bytes.Contains(bytes.ToLower(line.Text), longest)) && !yield(line.Start, err) {
+				return
+			}
 		}
 	}
-	return false, nil
 }

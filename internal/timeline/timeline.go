@@ -71,6 +71,9 @@ func EventsOf(lines []ledger.Line) []ledger.Event {
 
 // Timeline reads a task's lines.
 func (l *Ledger) Timeline(task *Task) (*Timeline, error) {
+	if l.Cache != nil {
+		return l.Cache.Timeline(l, task)
+	}
 	lines, err := l.Search(task.Spans, string(task.ID))
 	if err != nil {
 		return nil, err
