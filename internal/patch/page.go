@@ -7,9 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"cairn/internal/usertext"
 )
 
 // LineKind says what a line of a patch is.
@@ -48,58 +51,83 @@ type Page struct {
 // passes over other files. A patch for one path can hold some, because git also takes the path to mean a
 // folder of that name.
 func ReadPage(patch io.Reader, oldPath, newPath string, window Window) (Page, error) {
-	out := Page{Lines: []Line{}}
-	// The buffer holds a line's leading sign, Width bytes, and the rest of a character that crosses that limit.
-	in := bufio.NewReaderSize(patch, max(window.Width+1+utf8.UTFMax, 64<<10))
-	var inFile, inHunk bool
-	var oldNumber, newNumber, count int
-	for {
-		text, size, err := readLine(in)
-		if errors.Is(err, io.EOF) {
-			return out, nil
-		} else if err != nil {
+	out, count := Page{Lines: []Line{}}, 0
+	for l, err := range linesOf(patch, oldPath, newPath, window.Width) {
+		if count++; err != nil {
 			return out, err
-		}
-		if names, ok := strings.CutPrefix(text, "diff --git "); ok {
-			inFile, inHunk = headingNames(names, oldPath, newPath), false
+		} else if count <= window.From {
 			continue
 		}
-		inHunk = inHunk || strings.HasPrefix(text, "@@ ")
-		if !inFile || !inHunk || text == "" {
-			continue
+		if out.More = len(out.Lines) == window.Lines; out.More {
+			break
 		}
-		var l Line
-		switch text[0] {
-		case '@':
-			l.Kind = Hunk
-			oldNumber, newNumber = numberAfter(text, " -"), numberAfter(text, " +")
-		case '+':
-			l = Line{Kind: Added, New: newNumber}
-			newNumber++
-		case '-':
-			l = Line{Kind: Removed, Old: oldNumber}
-			oldNumber++
-		case '\\':
-			l.Kind = Note
-		default:
-			l = Line{Kind: Same, Old: oldNumber, New: newNumber}
-			oldNumber++
-			newNumber++
-		}
-		count++
-		if count <= window.From {
-			continue
-		}
-		if len(out.Lines) == window.Lines {
-			out.More = true
-			return out, nil
-		}
-		if l.Kind != Hunk {
-			text, size = text[1:], size-1
-		}
-		l.Text, l.Cut = clip(text, size, window.Width)
 		out.Lines = append(out.Lines, l)
 	}
+	return out, nil
+}
+
+// ReadHunks is [ReadPage] for hunks that have no file's heading before them.
+func ReadHunks(text string, window Window) (Page, error) {
+	return ReadPage(strings.NewReader("diff --git a/ b/\n"+text), "", "", window)
+}
+
+// linesOf yields the lines of one file, each cut to width bytes. An error ends the sequence.
+func linesOf(patch io.Reader, oldPath, newPath string, width int) iter.Seq2[Line, error] {
+	return func(yield func(Line, error) bool) {
+		// The buffer holds a line's leading sign, width bytes, and the rest of a character that crosses that limit.
+		in := bufio.NewReaderSize(patch, max(width+1+utf8.UTFMax, 64<<10))
+		var inFile, inHunk bool
+		var next numbers
+		for {
+			text, size, err := readLine(in)
+			if err != nil {
+				if !errors.Is(err, io.EOF) {
+					yield(Line{}, err)
+				}
+				return
+			}
+			if names, ok := strings.CutPrefix(text, "diff --git "); ok {
+				inFile, inHunk = headingNames(names, oldPath, newPath), false
+				continue
+			}
+			inHunk = inHunk || strings.HasPrefix(text, "@@ ")
+			if !inFile || !inHunk || text == "" {
+				continue
+			}
+			l := next.give(text)
+			if l.Kind != Hunk {
+				text, size = text[1:], size-1
+			}
+			if l.Text, l.Cut = Clip(text, size, width); !yield(l, nil) {
+				return
+			}
+		}
+	}
+}
+
+// numbers are those that the next line has in the old and the new file.
+type numbers struct{ old, new int }
+
+// give returns the kind and the numbers of a line of a hunk, and counts that line.
+func (n *numbers) give(text string) (l Line) {
+	switch text[0] {
+	case '@':
+		l.Kind = Hunk
+		n.old, n.new = numberAfter(text, " -"), numberAfter(text, " +")
+	case '+':
+		l = Line{Kind: Added, New: n.new}
+		n.new++
+	case '-':
+		l = Line{Kind: Removed, Old: n.old}
+		n.old++
+	case '\\':
+		l.Kind = Note
+	default:
+		l = Line{Kind: Same, Old: n.old, New: n.new}
+		n.old++
+		n.new++
+	}
+	return l
 }
 
 // readLine consumes one line. It returns as much of it as the reader's buffer holds, and the size of the
@@ -145,16 +173,13 @@ func numberAfter(heading, mark string) (n int) {
 	return n
 }
 
-// clip returns the whole characters that fit in width bytes, and how many of the line's size bytes that
+// Clip returns the whole characters that fit in width bytes, and how many of the line's size bytes that
 // leaves out. JSON cannot carry a byte that is not UTF-8, so such a byte is written as \xNN.
-func clip(text string, size, width int) (shown string, cut int) {
+func Clip(text string, size, width int) (shown string, cut int) {
 	var out strings.Builder
-	at := 0
-	for at < len(text) {
+	text = usertext.Start(text, width)
+	for at := 0; at < len(text); {
 		r, n := utf8.DecodeRuneInString(text[at:])
-		if at+n > width {
-			break
-		}
 		if r == utf8.RuneError && n == 1 {
 			fmt.Fprintf(&out, `\x%02X`, text[at])
 		} else {
@@ -162,5 +187,5 @@ func clip(text string, size, width int) (shown string, cut int) {
 		}
 		at += n
 	}
-	return out.String(), size - at
+	return out.String(), size - len(text)
 }

@@ -56,11 +56,17 @@ func (b *Buffer) store(p []byte) bool {
 
 // Reader returns a reader of all that was written, and its size.
 func (b *Buffer) Reader() (io.Reader, int64) {
-	rest := bytes.NewReader(b.rest.Bytes())
-	if b.file == nil {
-		return rest, rest.Size()
+	size := b.size + int64(b.rest.Len())
+	return b.Section(0, size), size
+}
+
+// Section returns a reader of what was written from one offset up to another.
+func (b *Buffer) Section(from, to int64) io.Reader {
+	rest := bytes.NewReader(b.rest.Bytes()[max(from-b.size, 0):max(to-b.size, 0)])
+	if from >= b.size {
+		return rest
 	}
-	return io.MultiReader(io.NewSectionReader(b.file, 0, b.size), rest), b.size + rest.Size()
+	return io.MultiReader(io.NewSectionReader(b.file, from, min(to, b.size)-from), rest)
 }
 
 // Close deletes the file.

@@ -42,7 +42,7 @@ func Require(what, text string, limit int) error {
 func Headline(text string, limit int) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(strings.ToValidUTF8(text, "\ufffd")), "\n")
 	if line = mask.Text(strings.TrimSpace(strings.ReplaceAll(line, "\x00", ""))); utf8.RuneCountInString(line) > limit {
-		return string([]rune(line)[:limit-1]) + "…"
+		return Start(line, len(string([]rune(line)[:limit-1]))) + "…"
 	}
 	return line
 }
