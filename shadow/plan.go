@@ -3,7 +3,10 @@ package shadow
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -52,6 +55,21 @@ type Kept struct {
 	Repository bool
 	// Reason says why it stays.
 	Reason string
+}
+
+// Digest is equal for two plans only if they replace the same contents by the same contents.
+func (p *Plan) Digest() string {
+	sum := sha256.New()
+	for _, e := range p.edits {
+		_, _ = fmt.Fprintf(sum, "%q", e.Path) // A hash takes every write.
+		for _, n := range []snapshot.Node{e.From, e.To} {
+			if n.IsFolder() {
+				n.ID = gitexec.ID{} // What a folder holds has edits of its own, where the plan changes it.
+			}
+			_, _ = fmt.Fprintf(sum, " %o %s %q", n.Mode, n.ID, n.Spelling)
+		}
+	}
+	return hex.EncodeToString(sum.Sum(nil))
 }
 
 // Changes lists what the plan does to the workspace.

@@ -60,7 +60,7 @@ func TestWhatWasRejectedOrRetiredIsNeverTold(t *testing.T) {
 	is.NoErr(err)
 	_, err = task.Finish(t.Context(), f.Store, task.FinishRequest{Outcome: ledger.Failed, Reason: "Wrong lesson"})
 	is.NoErr(err)
-	_, err = knowledge.Reject(t.Context(), f.Store, read(t, f, "").Records[0].ID, "no", "")
+	_, err = knowledge.Reject(t.Context(), f.Store, knowledge.Subject{ID: read(t, f, "").Records[0].ID}, "no", "")
 	is.NoErr(err)
 	is.True(!strings.Contains(read(t, f, "").Text, "Wrong"))
 }

@@ -36,6 +36,8 @@ type Diff struct {
 	Unprotected Unprotected
 	// Deletions are given if the workspace does not differ from the last save or restore.
 	Deletions []Deletion
+	// Workspace is the [Survey.Content] that was compared, if To is the workspace.
+	Workspace shadow.Content
 	*shadow.Diff
 }
 
@@ -148,7 +150,7 @@ func diffWorkspace(t *store.Tx, r DiffRequest) (*Diff, error) {
 	if Matches(state, base) {
 		from.Content = state.Content() // What a restore had to leave behind does not count as a change.
 	}
-	d := &Diff{From: base.ID}
+	d := &Diff{From: base.ID, Workspace: state.Content()}
 	compare := state.Diff
 	if r.ListOnly {
 		compare = state.DiffForListing

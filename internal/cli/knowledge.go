@@ -90,7 +90,7 @@ func (c *knowledgePromoteCmd) Run(a *app) error {
 			return err
 		}
 	}
-	reviewed, err := knowledge.Promote(a.ctx, s, c.ID, c.Class, evidence)
+	reviewed, err := knowledge.Promote(a.ctx, s, knowledge.Subject{ID: c.ID}, c.Class, evidence)
 	return a.reportReviewed("promoted", reviewed, err)
 }
 
@@ -116,7 +116,7 @@ func (c *knowledgeRejectCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	reviewed, err := knowledge.Reject(a.ctx, s, c.ID, c.Reason, c.By)
+	reviewed, err := knowledge.Reject(a.ctx, s, knowledge.Subject{ID: c.ID}, c.Reason, c.By)
 	return a.reportReviewed("rejected", reviewed, err)
 }
 
@@ -135,7 +135,7 @@ func (c *knowledgeRetireCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	reviewed, err := knowledge.Retire(a.ctx, s, c.ID, c.Reason, c.By)
+	reviewed, err := knowledge.Retire(a.ctx, s, knowledge.Subject{ID: c.ID}, c.Reason, c.By)
 	return a.reportReviewed("retired", reviewed, err)
 }
 

@@ -64,7 +64,7 @@ func TestPromotingTwiceAppendsOneLine(t *testing.T) {
 	closed, err := knowledge.CloseEpisode(t.Context(), f.Store)
 	is.NoErr(err)
 	for _, already := range []bool{false, true} {
-		reviewed, err := knowledge.Promote(t.Context(), f.Store, closed.Derived.Records[0].ID, "", "checked")
+		reviewed, err := knowledge.Promote(t.Context(), f.Store, knowledge.Subject{ID: closed.Derived.Records[0].ID}, "", "checked")
 		is.NoErr(err)
 		is.Equal(reviewed.Already, already)
 	}
@@ -74,7 +74,7 @@ func TestPromotingTwiceAppendsOneLine(t *testing.T) {
 	queue, err := knowledge.ListCandidates(t.Context(), f.Store)
 	is.NoErr(err)
 	is.Equal(len(queue.Candidates), 0)
-	_, err = knowledge.Reject(t.Context(), f.Store, "no-such-record", "wrong", "")
+	_, err = knowledge.Reject(t.Context(), f.Store, knowledge.Subject{ID: "no-such-record"}, "wrong", "")
 	is.Equal(fault.CodeOf(err), fault.NotFound)
 }
 
@@ -109,7 +109,7 @@ func TestEvidenceThatIsNotDerivedYetCanBeFoundAndReviewed(t *testing.T) {
 	is.Equal(len(found.Records), 1)
 	is.True(found.Records[0].Unwritten && !f.Exists(".ai"))
 
-	promoted, err := knowledge.Promote(t.Context(), f.Store, found.Records[0].ID, "", "checked")
+	promoted, err := knowledge.Promote(t.Context(), f.Store, knowledge.Subject{ID: found.Records[0].ID}, "", "checked")
 	is.NoErr(err)
 	is.True(strings.Contains(f.Read(promoted.Path), "status: verified"))
 	list, err := knowledge.List(t.Context(), f.Store, "")

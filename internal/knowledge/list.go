@@ -70,17 +70,23 @@ func Show(ctx context.Context, s *store.Store, part string) (Shown, error) {
 
 // read returns the record's whole text.
 func (l Listed) read(s *store.Store) (string, error) {
-	if l.Unwritten {
-		return l.text, nil
-	}
-	r, err := derive.Open(cmp.Or(l.Worktree, s.Workspace().Root)).Read(l.Path)
+	r, err := l.readRecord(s)
 	return r.Text, err
+}
+
+// readRecord reads the record's file. For an unwritten record, it gives only the text and the body.
+func (l Listed) readRecord(s *store.Store) (derive.Record, error) {
+	if l.Unwritten {
+		_, body, _ := strings.Cut(l.text, "\n---\n")
+		return derive.Record{Text: l.text, Body: body}, nil
+	}
+	return derive.Open(cmp.Or(l.Worktree, s.Workspace().Root)).Read(l.Path)
 }
 
 // find returns the one record whose id contains part. A whole id, file name or path wins over longer ids.
 // A broken file of this workspace can be found too, so that reading it says what is wrong.
 func (c catalog) find(part string) (Listed, error) {
-	if strings.TrimSpace(part) == "" {
+	if part = strings.TrimSpace(part); part == "" { // A pasted id often has spaces around it.
 		return Listed{}, fault.Usage.Errorf("the record id is empty; 'cairn knowledge list' shows the ids")
 	}
 	all := slices.Clip(c.records)
@@ -124,13 +130,7 @@ type Queued struct {
 func ListCandidates(ctx context.Context, s *store.Store) (Candidates, error) {
 	all, err := All(ctx, s)
 	slices.SortFunc(all, byAge)
-	reviewed := map[string]Listed{}
-	for _, l := range all {
-		if claim := l.Claim(); progress(l.Review) > progress(reviewed[claim].Review) {
-			reviewed[claim] = l
-		}
-	}
-	queue := []Queued{}
+	reviewed, queue := reviewedClaims(all), []Queued{}
 	for _, l := range all {
 		if l.Status == Candidate {
 			c := derive.Candidate{ID: l.ID, Path: l.Path, Class: l.Class, Title: l.Title, Description: l.Summary, Date: l.Date, Repeats: reviewed[l.Claim()].ID}
@@ -138,6 +138,17 @@ func ListCandidates(ctx context.Context, s *store.Store) (Candidates, error) {
 		}
 	}
 	return Candidates{queue}, err
+}
+
+// reviewedClaims returns, for each claim that has been reviewed, the record whose review has come furthest.
+func reviewedClaims(all []Listed) map[string]Listed {
+	reviewed := map[string]Listed{}
+	for _, l := range all {
+		if claim := l.Claim(); progress(l.Review) > progress(reviewed[claim].Review) {
+			reviewed[claim] = l
+		}
+	}
+	return reviewed
 }
 
 // Claim is the same for two records whose titles differ only in their spacing.

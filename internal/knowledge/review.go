@@ -9,6 +9,7 @@ import (
 	"cairn/derive"
 	"cairn/internal/fault"
 	"cairn/internal/store"
+	"cairn/internal/timeline"
 	"cairn/internal/usertext"
 	"cairn/ledger"
 )
@@ -36,37 +37,61 @@ func Check(s *store.Store) (Checked, error) {
 	return Checked{OK: len(problems) == 0, Records: records, Problems: append([]derive.Problem{}, problems...)}, knowledgeError(err)
 }
 
+// Subject names the record to review.
+type Subject struct {
+	// ID may be any unique part of the record's id.
+	ID string
+	// Shown, if set, is the [Whole.Digest] of the text that someone has read. The review is refused if the record differs from that.
+	Shown string
+}
+
+func (of Subject) checkShown(s *store.Store, l Listed) error {
+	if of.Shown == "" {
+		return nil
+	}
+	text, err := l.read(s)
+	switch {
+	case err != nil:
+		return knowledgeError(err)
+	case timeline.TextDigest(text) == of.Shown:
+		return nil
+	case l.Review == derive.Unreviewed:
+		return fault.Stalef("the record was edited after it was shown. Nothing was changed; read it again")
+	}
+	return fault.Stalef("the record has changed since it was shown, and is %s now. Nothing was changed; read it again", l.Review)
+}
+
 // Promote accepts a candidate as verified knowledge. class may be "".
-func Promote(ctx context.Context, s *store.Store, id string, class derive.Class, evidence string) (derive.Reviewed, error) {
+func Promote(ctx context.Context, s *store.Store, of Subject, class derive.Class, evidence string) (derive.Reviewed, error) {
 	if err := usertext.Check("evidence", evidence, usertext.Max); err != nil {
 		return derive.Reviewed{}, err
 	}
 	if strings.TrimSpace(evidence) == "" {
 		return derive.Reviewed{}, fault.Usage.Errorf("the evidence is empty; say what shows that the record is true, with --evidence or on stdin")
 	}
-	return review(ctx, s, id, "", func(records derive.Store, id, _ string) (derive.Reviewed, ledger.Body, error) {
+	return review(ctx, s, of, "", func(records derive.Store, id, _ string) (derive.Reviewed, ledger.Body, error) {
 		r, err := records.Promote(id, class, evidence)
 		return r, &ledger.KnowledgePromoted{ID: r.ID, Path: r.Path, Class: string(class), Evidence: evidence}, err
 	})
 }
 
 // Reject marks a candidate as superseded. by is the id of the record that replaces it, or "".
-func Reject(ctx context.Context, s *store.Store, id, reason, by string) (derive.Reviewed, error) {
+func Reject(ctx context.Context, s *store.Store, of Subject, reason, by string) (derive.Reviewed, error) {
 	if err := usertext.Require("reason", reason, usertext.Max); err != nil {
 		return derive.Reviewed{}, err
 	}
-	return review(ctx, s, id, by, func(records derive.Store, id, by string) (derive.Reviewed, ledger.Body, error) {
+	return review(ctx, s, of, by, func(records derive.Store, id, by string) (derive.Reviewed, ledger.Body, error) {
 		r, err := records.Reject(id, reason, by)
 		return r, &ledger.KnowledgeRejected{ID: r.ID, Reason: reason, SupersededBy: r.SupersededBy}, err
 	})
 }
 
 // Retire marks a promoted record as superseded. by is the id of the record that replaces it, or "".
-func Retire(ctx context.Context, s *store.Store, id, reason, by string) (derive.Reviewed, error) {
+func Retire(ctx context.Context, s *store.Store, of Subject, reason, by string) (derive.Reviewed, error) {
 	if err := usertext.Require("reason", reason, usertext.Max); err != nil {
 		return derive.Reviewed{}, err
 	}
-	return review(ctx, s, id, by, func(records derive.Store, id, by string) (derive.Reviewed, ledger.Body, error) {
+	return review(ctx, s, of, by, func(records derive.Store, id, by string) (derive.Reviewed, ledger.Body, error) {
 		r, err := records.Retire(id, reason, by)
 		return r, &ledger.KnowledgeRetired{ID: r.ID, Reason: reason, SupersededBy: r.SupersededBy}, err
 	})
@@ -75,15 +100,18 @@ func Retire(ctx context.Context, s *store.Store, id, reason, by string) (derive.
 // reviewer changes the record with a whole id, and returns the line that says so.
 type reviewer func(records derive.Store, id, by string) (derive.Reviewed, ledger.Body, error)
 
-// review finds the records that id and by name, calls act under the lock, and appends its line.
-func review(ctx context.Context, s *store.Store, id, by string, act reviewer) (r derive.Reviewed, err error) {
+// review finds the records that of and by name, calls act under the lock, and appends its line.
+func review(ctx context.Context, s *store.Store, of Subject, by string, act reviewer) (r derive.Reviewed, err error) {
 	err = s.Update(ctx, store.Create, func(t *store.Tx) error {
 		c, err := readCatalog(ctx, s)
 		if err != nil {
 			return err
 		}
 		var subject, successor Listed
-		if subject, err = c.find(id); err == nil && by != "" {
+		if subject, err = c.find(of.ID); err == nil {
+			err = of.checkShown(s, subject)
+		}
+		if err == nil && by != "" {
 			successor, err = c.find(by)
 		}
 		if err != nil {

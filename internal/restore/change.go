@@ -53,6 +53,10 @@ type operation struct {
 	// task gets the operation's ledger lines and its safety checkpoint. It defaults to the shown task.
 	task   *timeline.Task
 	dryRun bool
+	// shown, if set, is the digest of a dry run that the operation must match. besides is
+	// what that digest covers apart from the changes to files, such as the entries that leave.
+	shown   Digest
+	besides string
 }
 
 // foreign reports whether the target was taken in another workspace.
@@ -107,7 +111,12 @@ func withTask(t *store.Tx, op operation) (_ operation, err error) {
 
 // followPlan applies a plan, unless the operation is a dry run, and describes the outcome.
 func followPlan(t *store.Tx, op operation, plan *shadow.Plan) (Result, error) {
+	digest, err := checkShown(op, plan.Digest())
+	if err != nil {
+		return Result{}, err
+	}
 	out := Result{
+		Digest: digest, Target: op.target.Base(), Unsaved: !checkpoint.Matches(plan.State, t.Ledger.Base),
 		Action: op.action, Restored: op.target.ID, Task: op.task.ID, Changes: checkpoint.ChangesOf(plan.Changes()), Kept: []checkpoint.Skipped{},
 		Warnings: projectWarnings(t, op, plan), DryRun: op.dryRun, Label: op.label(),
 	}
@@ -199,7 +208,7 @@ func apply(t *store.Tx, op operation, plan *shadow.Plan, out *Result) error {
 	if op.partial {
 		started.Changed = timeline.JoinPaths(plan.Paths())
 	}
-	out.SafetyLabel = timeline.Label(safety.Base, op.task.ID)
+	out.SafetyLabel, out.SavedAs = timeline.Label(safety.Base, op.task.ID), safety.Base
 	if op.excursion != nil {
 		op.excursion.start(t, plan, started)
 	} else if interrupted != nil && interrupted.Target == op.target.ID && op.action != ledger.ActionUndo && !op.picking && interrupted.Action != ledger.ActionBisect {

@@ -30,20 +30,24 @@ type Request struct {
 	Rewind bool
 	// KeepFiles limits a rewind to the timeline and the conversation.
 	KeepFiles bool
-	// A rewind must be confirmed in one of two ways. Confirmed is the number of entries
-	// that its dry run showed to someone. Yes goes ahead whatever leaves the timeline.
+	// Shown, if set, is the digest of the dry run that someone has agreed to.
+	Shown Digest
+	// A rewind must be confirmed, by Shown or in one of two other ways. Confirmed is the number of
+	// entries that its dry run showed to someone. Yes goes ahead whatever leaves the timeline.
 	Confirmed *int
 	// ShortTexts saves memory for a caller that prints a report. The messages in [Result.Rewound]
 	// then have only the start of their texts, and none unless it is a dry run.
 	ShortTexts bool
-	Yes        bool
+	// CountOnly leaves [Result.Rewound] empty, for a caller that reads those entries piece by piece.
+	CountOnly bool
+	Yes       bool
 	// Choose, if set, lets someone pick the changes hunk by hunk.
 	Choose Chooser
 }
 
 // NeedsConfirmation reports whether the request will be refused unless someone confirms it first.
 func (r Request) NeedsConfirmation() bool {
-	return r.Rewind && !r.DryRun && !r.Yes && r.Confirmed == nil && r.Choose == nil
+	return r.Rewind && !r.DryRun && !r.Yes && r.Confirmed == nil && r.Shown == "" && r.Choose == nil
 }
 
 func (r Request) validate() error {
@@ -100,6 +104,16 @@ type Result struct {
 	Label       string `json:"-"`
 	SafetyLabel string `json:"-"`
 
+	// Digest lets a later request insist on what this dry run has found.
+	Digest Digest `json:"-"`
+	// Target is the checkpoint that was restored, or the last one whose step was reverted.
+	Target ledger.Base `json:"-"`
+	// Unsaved is set if the workspace had changed since the last save or restore. SavedAs holds it as it was, unless this is a dry run.
+	Unsaved bool        `json:"-"`
+	SavedAs ledger.Base `json:"-"`
+	// Leaving counts the entries that a rewind takes out of the timeline.
+	Leaving int `json:"-"`
+
 	// State is the workspace afterwards. A dry run has none.
 	State *shadow.State `json:"-"`
 }
@@ -119,7 +133,7 @@ func Restore(ctx context.Context, s *store.Store, r Request) (out Result, err er
 			resolve = t.ResolveOrCurrent
 		}
 		target, tl, err := resolve(r.Checkpoint)
-		return operation{action: ledger.ActionRestore, target: target, timeline: tl, paths: r.Paths, partial: len(r.Paths) > 0, keepFiles: r.KeepFiles, dryRun: r.DryRun}, err
+		return operation{action: ledger.ActionRestore, target: target, timeline: tl, paths: r.Paths, partial: len(r.Paths) > 0, keepFiles: r.KeepFiles, dryRun: r.DryRun, shown: r.Shown}, err
 	}
 	if r.Choose != nil {
 		return pick(ctx, s, describe, r.Choose)
@@ -130,13 +144,14 @@ func Restore(ctx context.Context, s *store.Store, r Request) (out Result, err er
 			return err
 		}
 		var leaving []timeline.Entry
+		var count int
 		if r.Rewind {
-			if leaving, err = prepareRewind(t, &op, r); err != nil {
+			if leaving, count, err = prepareRewind(t, &op, r); err != nil {
 				return err
 			}
 		}
 		out, err = carryOut(t, op)
-		out.Rewound = leaving
+		out.Rewound, out.Leaving = leaving, count
 		switch {
 		case fault.CodeOf(err) == fault.NotFound:
 			return checkpoint.WithDeletions(t.Reader, err)

@@ -18,6 +18,8 @@ type RevertRequest struct {
 	// Paths, if there are any, limit it to that part of the steps. They are relative to the workspace.
 	Paths  []string
 	DryRun bool
+	// Shown, if set, is the digest of the dry run that someone has agreed to.
+	Shown Digest
 	// Choose, if set, lets someone pick the changes hunk by hunk. Those that conflict with later edits are not offered.
 	Choose Chooser
 }
@@ -41,7 +43,7 @@ func Revert(ctx context.Context, s *store.Store, r RevertRequest) (out Result, e
 }
 
 func (r RevertRequest) describe(t *store.Tx) (operation, error) {
-	op := operation{action: ledger.ActionRevert, paths: r.Paths, partial: true, dryRun: r.DryRun}
+	op := operation{action: ledger.ActionRevert, paths: r.Paths, partial: true, dryRun: r.DryRun, shown: r.Shown}
 	if r.Turn != nil {
 		return findTurn(t, op, *r.Turn)
 	}

@@ -2,6 +2,7 @@ package restore
 
 import (
 	"crypto/rand"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -9,48 +10,59 @@ import (
 	"cairn/internal/store"
 	"cairn/internal/timeline"
 	"cairn/internal/transcript"
+	"cairn/internal/usertext"
 	"cairn/ledger"
 )
 
-// prepareRewind turns a restore into a rewind, and returns the entries that will leave the timeline.
-func prepareRewind(t *store.Tx, op *operation, r Request) ([]timeline.Entry, error) {
+// prepareRewind turns a restore into a rewind, and returns the entries that will leave the timeline, with their number.
+func prepareRewind(t *store.Tx, op *operation, r Request) (leaving []timeline.Entry, count int, err error) {
 	target, tl := op.target, op.timeline
 	if target.Rewound {
-		return nil, fault.Refused.Errorf("checkpoint %d is already rewound; restore its files without --rewind, or take the rewind back with 'cairn undo'", target.Number)
+		return nil, 0, fault.Refused.Errorf("checkpoint %d is already rewound; restore its files without --rewind, or take the rewind back with 'cairn undo'", target.Number)
 	}
 	if err := checkInterrupted(t.Ledger.Interrupted, *op); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	leaving := make([]timeline.Entry, 0, len(tl.Lines)-target.At)
+	if !r.CountOnly {
+		leaving = make([]timeline.Entry, 0, len(tl.Lines)-target.At)
+	}
+	var last int64
 	for i := target.At + 1; i < len(tl.Lines); i++ {
-		if e, ok := tl.Entry(i, false); ok && !e.Rewound {
-			if r.DryRun || !r.ShortTexts {
-				if err := t.Ledger.FillText(&e, tl, i); err != nil {
-					return nil, err
-				}
-			}
-			if r.ShortTexts && e.Kind == timeline.KindMessage {
-				e.Text = shorten(e.Text)
-			}
-			leaving = append(leaving, e)
+		e, ok := tl.Entry(i, false)
+		if !ok || e.Rewound {
+			continue
 		}
+		count, last = count+1, tl.Lines[i].Start
+		if r.CountOnly {
+			continue
+		}
+		if r.DryRun || !r.ShortTexts {
+			if err := t.Ledger.FillText(&e, tl, i); err != nil {
+				return nil, 0, err
+			}
+		}
+		if r.ShortTexts && e.Kind == timeline.KindMessage {
+			e.Text = shorten(e.Text)
+		}
+		leaving = append(leaving, e)
 	}
-	if r.Confirmed != nil && *r.Confirmed != len(leaving) {
-		return nil, fault.Refused.Errorf("the timeline changed after the rewind was shown. Nothing was changed; ask for it again")
+	if r.Confirmed != nil && *r.Confirmed != count {
+		return nil, 0, fault.Refused.Errorf("the timeline changed after the rewind was shown. Nothing was changed; ask for it again")
 	}
+	op.besides = fmt.Sprint(count, last)
 	op.action, op.task = ledger.ActionRewind, tl.Task
 	op.rewinds = []ledger.Rewind{{ID: ledger.RewindID("r-" + strings.ToLower(rand.Text()[:12])), Task: tl.Task.ID, Checkpoint: target.ID}}
 	if last := t.Ledger.Interrupted; last != nil && last.Action == ledger.ActionRewind && last.Target == target.ID {
 		op.rewinds = timeline.RewindsOf(*last) // The cut end of the transcript is kept under the interrupted rewind's id.
 	}
-	return leaving, nil
+	return leaving, count, nil
 }
 
 // shorten keeps more of a text's start than one line of a report can show.
 func shorten(text string) string {
 	const keep = 300
 	if trimmed := strings.TrimSpace(text); len(trimmed) > keep {
-		return trimmed[:keep] + "…"
+		return usertext.Start(trimmed, keep) + "…"
 	}
 	return text
 }

@@ -13,11 +13,16 @@ import (
 
 // rewindAlone makes or takes back an operation's rewinds, and leaves every file as it is.
 func rewindAlone(t *store.Tx, op operation) (Result, error) {
+	digest, err := checkShown(op, "")
+	if err != nil {
+		return Result{}, err
+	}
 	state, err := checkpoint.Scan(t, shadow.ScanOptions{})
 	if err != nil {
 		return Result{}, err
 	}
 	out := Result{
+		Digest: digest, Target: op.target.Base(),
 		Action: op.action, Restored: op.target.ID, Task: op.task.ID, Changes: checkpoint.ChangesOf(nil),
 		NotRestored: []checkpoint.Skipped{}, DryRun: op.dryRun, Label: op.label(),
 	}

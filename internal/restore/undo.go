@@ -22,6 +22,8 @@ type UndoRequest struct {
 	// Safety, if set, must be the safety checkpoint of the last operation. It keeps an
 	// undo that was offered a while ago from taking back a later restore.
 	Safety ledger.CheckpointID
+	// Shown, if set, is the digest of the dry run that someone has agreed to.
+	Shown Digest
 }
 
 // Undo returns to before the last operations on the workspace's files. It is such
@@ -39,11 +41,11 @@ func Undo(ctx context.Context, s *store.Store, r UndoRequest) (out Result, err e
 		if err != nil {
 			return err
 		}
-		op.dryRun = r.DryRun
 		later, err := savesSince(t, undone[0], op)
 		if err != nil {
 			return err
 		}
+		op.dryRun, op.shown, op.besides = r.DryRun, r.Shown, fmt.Sprint(undone[0].At, len(later))
 		if out, err = carryOut(t, op); err != nil {
 			return err
 		}

@@ -67,7 +67,7 @@ type promoteInput struct {
 }
 
 func promote(c call, in promoteInput) (derive.Reviewed, error) {
-	return knowledge.Promote(c.ctx, c.Store, in.ID, in.Class, in.Evidence)
+	return knowledge.Promote(c.ctx, c.Store, knowledge.Subject{ID: in.ID}, in.Class, in.Evidence)
 }
 
 type rejectInput struct {
@@ -77,5 +77,5 @@ type rejectInput struct {
 }
 
 func reject(c call, in rejectInput) (derive.Reviewed, error) {
-	return knowledge.Reject(c.ctx, c.Store, in.ID, in.Reason, in.By)
+	return knowledge.Reject(c.ctx, c.Store, knowledge.Subject{ID: in.ID}, in.Reason, in.By)
 }
