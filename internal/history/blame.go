@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 	"unicode/utf8"
@@ -23,6 +22,7 @@ import (
 	"cairn/internal/steps"
 	"cairn/internal/store"
 	"cairn/internal/timeline"
+	"cairn/internal/usertext"
 	"cairn/ledger"
 	"cairn/shadow"
 )
@@ -268,9 +268,12 @@ func (b *blamer) errNotAFile() error {
 	return fault.Usage.Errorf("%q is not a file; name one, or see the steps that changed it with: cairn log -- %s", cmp.Or(b.path, "."), b.PathsToType([]string{b.path}))
 }
 
+// ErrNoLines is the cause of [Blame]'s refusal of a file that is binary or very large.
+var ErrNoLines = errors.New("it has no lines to blame")
+
 func (b *blamer) errNotText() error {
-	return fault.Refused.Errorf("%q is binary or larger than %d MiB, so it has no lines to blame; this shows the steps that changed it: cairn log -- %s",
-		b.path, gitexec.LargeSize>>20, b.PathsToType([]string{b.path}))
+	return fault.Refused.Errorf("%q is binary or larger than %d MiB, so %w; this shows the steps that changed it: cairn log -- %s",
+		b.path, gitexec.LargeSize>>20, ErrNoLines, b.PathsToType([]string{b.path}))
 }
 
 // blame has git compare the versions, and describes each line.
@@ -332,7 +335,7 @@ func (b *blamer) authorOf(s *timeline.Step) (*Author, error) {
 	}
 	for _, text := range []*string{&a.Message, &a.Prompt, &a.Command} {
 		if len(*text) > maxAuthorText {
-			*text, a.Cut = strings.ToValidUTF8((*text)[:maxAuthorText], ""), true
+			*text, a.Cut = usertext.Start(*text, maxAuthorText), true
 		}
 	}
 	return a, err

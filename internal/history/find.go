@@ -28,6 +28,8 @@ type FindRequest struct {
 	Glob string
 	// Folder, if set, is the path of the workspace that Glob starts from. Otherwise Glob matches a name in any folder.
 	Folder *string
+	// Words keep only the paths that have each of them anywhere, in any case.
+	Words Words
 	// Deleted keeps only the files that are not in the workspace now.
 	Deleted bool
 	// Containing, if set, keeps only the files that had this exact text in some checkpoint.
@@ -65,7 +67,9 @@ func Find(ctx context.Context, s *store.Store, r FindRequest, deliver func(Found
 		f := &finder{Reader: t, deliver: deliver, done: map[string]bool{}, deleted: map[string]bool{}}
 		matches := r.matcherOn(t.Workspace.Names())
 		versionsIn := func(detours bool) []steps.Version {
-			return h.Versions(func(path string) bool { return matches(path) && (!r.Deleted || f.isDeleted(path)) },
+			return h.Versions(func(path string) bool {
+				return matches(path) && r.Words.AreIn(path) && (!r.Deleted || f.isDeleted(path))
+			},
 				func(s *timeline.Step) bool {
 					return (only == "" || s.Task == only) && !h.Unreadable[s] && s.Detour == detours
 				})

@@ -1,0 +1,90 @@
+package history
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"cairn/internal/fault"
+	"cairn/internal/store"
+	"cairn/internal/timeline"
+	"cairn/internal/when"
+)
+
+// Jumps are the entries that a text names.
+type Jumps struct {
+	Hits []Hit `json:"hits"`
+	// Time is set if the text was read as a time.
+	Time time.Time `json:"time,omitzero"`
+}
+
+// Jump reads a text as the number, name or id of a checkpoint, or else as a time.
+//
+// A number or a name is looked up in the shown task. A time leads to that task's last entry at or before it, or to
+// its first if it has none that old. The workspace's checkpoint of that time follows, if it belongs to another task.
+func Jump(ctx context.Context, s *store.Store, text string) (Jumps, error) {
+	out := Jumps{Hits: []Hit{}}
+	text = strings.TrimSpace(text)
+	err := s.View(ctx, store.MendRestore, func(t *store.Reader) error {
+		if len(t.Ledger.Tasks()) == 0 {
+			return nil
+		}
+		shown, err := t.ShownTimeline()
+		if err != nil {
+			return err
+		}
+		name := strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(text, "Checkpoint "), "checkpoint "), "#")
+		c, tl, err := t.Ledger.Lookup(shown, name)
+		if err != nil && fault.CodeOf(err) != fault.Usage { // Someone who is still typing an id needs no error about it.
+			return err
+		} else if c != nil && c.Dropped == "" {
+			return out.add(t, tl, c.At)
+		}
+		if inner, braced := timeline.CutTime(text); braced {
+			text = inner
+		}
+		if at, isTime := when.Parse(text, time.Now()); isTime {
+			return out.addTime(t, shown, at)
+		}
+		return nil
+	})
+	return out, err
+}
+
+func (j *Jumps) addTime(t *store.Reader, shown *timeline.Timeline, at time.Time) error {
+	j.Time = at
+	found := -1
+	for place := range slices.Backward(shown.Lines) {
+		if e, ok := shown.Entry(place, false); ok && !e.Rewound {
+			if found = place; !e.Time.After(at) {
+				break
+			}
+		}
+	}
+	if found >= 0 {
+		if err := j.add(t, shown, found); err != nil {
+			return err
+		}
+	}
+	outline, err := t.Outline()
+	if err != nil {
+		return err
+	}
+	step := outline.At(at, "")
+	if step == nil || step.Task == shown.Task.ID {
+		return nil
+	}
+	other, err := t.Ledger.Timeline(t.Ledger.Task(step.Task))
+	if err != nil {
+		return err
+	}
+	return j.add(t, other, other.ByID[step.ID].At)
+}
+
+func (j *Jumps) add(t *store.Reader, tl *timeline.Timeline, place int) error {
+	e, _ := tl.Entry(place, false)
+	err := t.Ledger.FillText(&e, tl, place)
+	j.Hits = append(j.Hits, hitOf(t, tl, place, e, nil))
+	return err
+}
