@@ -20,6 +20,8 @@ type DiffRequest struct {
 	From, To string
 	// Step compares the checkpoint To with the one that it builds on.
 	Step bool
+	// OlderFirst swaps two checkpoints if To was taken before From.
+	OlderFirst bool
 	// Paths are relative to the workspace.
 	Paths []string
 	// ListOnly says that no patch is needed, which is quicker where large files have changed.
@@ -28,15 +30,15 @@ type DiffRequest struct {
 
 // Diff is an open comparison. It holds no lock. The caller closes it.
 type Diff struct {
-	// From is "" for the empty start of a task. To is "" for the workspace.
-	From, To ledger.CheckpointID
+	// Old is zero for the empty start of a task. New is zero for the workspace.
+	Old, New ledger.Base
 	// Step is the checkpoint whose step this is, if it is one.
 	Step        *timeline.Entry
 	Skipped     []Skipped
 	Unprotected Unprotected
 	// Deletions are given if the workspace does not differ from the last save or restore.
 	Deletions []Deletion
-	// Workspace is the [Survey.Content] that was compared, if To is the workspace.
+	// Workspace is the [Survey.Content] that was compared, if that was the workspace.
 	Workspace shadow.Content
 	*shadow.Diff
 }
@@ -53,7 +55,7 @@ type DiffResult struct {
 // Result lists what differs.
 func (d *Diff) Result(ctx context.Context) (DiffResult, error) {
 	changes, err := d.Changes(ctx)
-	return DiffResult{From: d.From, To: d.To, Changes: ChangesOf(changes), Step: d.Step, Deletions: d.Deletions}, err
+	return DiffResult{From: d.Old.ID, To: d.New.ID, Changes: ChangesOf(changes), Step: d.Step, Deletions: d.Deletions}, err
 }
 
 // BeyondPatch lists the changes that a patch cannot carry.
@@ -96,7 +98,7 @@ func diffCheckpoints(t *store.Reader, r DiffRequest) (*Diff, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Diff{To: to.ID}
+	d := &Diff{New: to.Base()}
 	var from ledger.Base
 	exact := true
 	if r.Step {
@@ -105,7 +107,13 @@ func diffCheckpoints(t *store.Reader, r DiffRequest) (*Diff, error) {
 		steps.Recount(t, []*timeline.CheckpointEntry{entry.CheckpointEntry})
 		from, exact, err = t.Ledger.StepStart(to, tl)
 	} else {
-		from, err = baseNamed(t, r.From)
+		var other *timeline.Checkpoint
+		if other, _, err = t.Resolve(r.From); err == nil {
+			if r.OlderFirst && isOlder(to, other) {
+				other, d.New = to, other.Base()
+			}
+			from = other.Base()
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -116,9 +124,17 @@ func diffCheckpoints(t *store.Reader, r DiffRequest) (*Diff, error) {
 			return nil, err
 		}
 	}
-	d.From = from.ID
-	d.Diff, err = t.Repo.Diff(t.Ctx, store.SnapshotOf(from), store.SnapshotOf(to.Base()), r.Paths)
+	d.Old = from
+	d.Diff, err = t.Repo.Diff(t.Ctx, store.SnapshotOf(from), store.SnapshotOf(d.New), r.Paths)
 	return d, err
+}
+
+// isOlder reports whether a was taken before b. Within a task it goes by the numbers, since a clock can be set back.
+func isOlder(a, b *timeline.Checkpoint) bool {
+	if a.Task == b.Task {
+		return a.Number < b.Number
+	}
+	return a.Taken().Before(b.Taken())
 }
 
 // baseNamed returns the checkpoint that someone named, or for "" the last save or restore.
@@ -150,7 +166,7 @@ func diffWorkspace(t *store.Tx, r DiffRequest) (*Diff, error) {
 	if Matches(state, base) {
 		from.Content = state.Content() // What a restore had to leave behind does not count as a change.
 	}
-	d := &Diff{From: base.ID, Workspace: state.Content()}
+	d := &Diff{Old: base, Workspace: state.Content()}
 	compare := state.Diff
 	if r.ListOnly {
 		compare = state.DiffForListing

@@ -6,6 +6,7 @@ import (
 	"github.com/pkg/browser"
 
 	"cairn/internal/fault"
+	"cairn/internal/process"
 	"cairn/internal/task"
 	"cairn/internal/web"
 )
@@ -16,7 +17,7 @@ type uiCmd struct {
 }
 
 func (*uiCmd) Help() string {
-	return "Serves a page with the timeline, diffs, restores and the knowledge queue until Ctrl-C. " +
+	return "Serves a page until Ctrl-C, on which you can search the history, read diffs and files, restore and revert, review knowledge, and see what is protected. " +
 		"It listens on 127.0.0.1 only. The address holds a token that is new each time; whoever has it can read and restore your files."
 }
 
@@ -55,6 +56,7 @@ func (c *uiCmd) Run(a *app) error {
 	if !c.NoOpen {
 		go openBrowser(a, server.URL()) // the opener may last as long as the browser
 	}
+	process.StayUnder(web.HeapLimit)
 	return server.Serve(a.ctx)
 }
 

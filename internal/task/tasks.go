@@ -38,7 +38,8 @@ type Task struct {
 	Transcript  string    `json:"transcript,omitempty"`
 }
 
-func describe(t *store.Reader, task *timeline.Task) Task {
+// Describe sums a task up.
+func Describe(t *store.Reader, task *timeline.Task) Task {
 	return Task{
 		ID: task.ID, Title: task.Title, Status: cmp.Or(string(task.Outcome), "open"), Active: task.ID == t.Ledger.Active,
 		Checkpoints: task.Retained, Started: task.Started, Updated: task.Updated, Agent: task.Conversation.Agent, Transcript: task.Transcript,
@@ -55,7 +56,7 @@ func ListTasks(ctx context.Context, s *store.Store) (List, error) {
 	list := List{Tasks: []Task{}}
 	err := s.View(ctx, 0, func(t *store.Reader) error {
 		for _, task := range t.Ledger.Tasks() {
-			list.Tasks = append(list.Tasks, describe(t, task))
+			list.Tasks = append(list.Tasks, Describe(t, task))
 		}
 		return nil
 	})
@@ -205,7 +206,7 @@ func Delete(ctx context.Context, s *store.Store, id string, dryRun bool) (delete
 		if err != nil {
 			return err
 		}
-		deleted = describe(t.Reader, task)
+		deleted = Describe(t.Reader, task)
 		if dryRun {
 			return nil
 		}

@@ -10,9 +10,13 @@ import (
 	"cairn/internal/fault"
 )
 
-// keptDiffs is how many diffs stay open. It is enough for a few tabs, and no more because a diff with the
-// workspace holds a copy of the changed files.
-const keptDiffs = 6
+const (
+	// keptDiffs is how many diffs stay open. It is enough for a few tabs, and no more because a diff with the
+	// workspace holds a copy of the changed files.
+	keptDiffs = 6
+	// keptFiles bounds the memory of those diffs. The last two stay open however many files they list.
+	keptFiles = 25_000
+)
 
 // openDiff is a comparison that stays open, so that each file's patch agrees with the list.
 type openDiff struct {
@@ -31,18 +35,25 @@ type openDiffs struct {
 	kept []*openDiff
 }
 
-// add keeps a diff open under a new id. If that makes too many, it releases the least recently used one.
+// add keeps a diff open under a new id. If that makes too many, it releases the least recently used ones.
 func (o *openDiffs) add(d *checkpoint.Diff, files []checkpoint.File) (id string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.opened++
 	id = strconv.Itoa(o.opened)
 	o.kept = append(o.kept, &openDiff{Diff: d, id: id, files: files, users: 1})
-	if len(o.kept) > keptDiffs {
+	for len(o.kept) > keptDiffs || len(o.kept) > 2 && o.files() > keptFiles {
 		o.kept[0].release()
 		o.kept = slices.Delete(o.kept, 0, 1)
 	}
 	return id
+}
+
+func (o *openDiffs) files() (count int) {
+	for _, d := range o.kept {
+		count += len(d.files)
+	}
+	return count
 }
 
 // release gives up one use of the diff, and closes it after the last. The caller holds the lock of
@@ -54,8 +65,15 @@ func (d *openDiff) release() {
 	}
 }
 
+// diffFile is a file of an open diff, with its place in the diff's list.
+type diffFile struct {
+	checkpoint.File
+	diff  *openDiff
+	place int
+}
+
 // use calls do with the file that the query's "diff" and "file" name. The diff stays open meanwhile.
-func (o *openDiffs) use(query url.Values, do func(*checkpoint.Diff, checkpoint.File) error) error {
+func (o *openDiffs) use(query url.Values, do func(diffFile) error) error {
 	d := o.acquire(query.Get("diff"))
 	if d == nil {
 		return fault.NotFound.Errorf("this diff is no longer open; open it again")
@@ -69,7 +87,7 @@ func (o *openDiffs) use(query url.Values, do func(*checkpoint.Diff, checkpoint.F
 	if err != nil || i < 0 || i >= len(d.files) {
 		return fault.Usage.Errorf("file cannot be %q; give its place in the diff's list, from 0", query.Get("file"))
 	}
-	return do(d.Diff, d.files[i])
+	return do(diffFile{d.files[i], d, i})
 }
 
 // acquire returns the diff with this id, or nil, and marks it as the most recently used. The caller
@@ -94,30 +112,4 @@ func (o *openDiffs) closeAll() {
 		d.release()
 	}
 	o.kept = nil
-}
-
-type diffInput struct {
-	From string `json:"from"`
-	To   string `json:"to"`
-	Step bool   `json:"step"`
-}
-
-// diffList lists a diff's files. Later requests for their lines name the diff by its ID.
-type diffList struct {
-	ID string `json:"diff"`
-	checkpoint.DiffResult
-	Skipped []checkpoint.Skipped `json:"skipped"`
-}
-
-func (s *Server) openDiff(c call, in diffInput) (diffList, error) {
-	d, err := checkpoint.Compare(c.ctx, c.Store, checkpoint.DiffRequest{From: in.From, To: in.To, Step: in.Step})
-	if err != nil {
-		return diffList{}, err
-	}
-	result, err := d.Result(c.ctx)
-	if err != nil {
-		d.Close()
-		return diffList{}, err
-	}
-	return diffList{s.diffs.add(d, result.Files), result, append([]checkpoint.Skipped{}, d.Skipped...)}, nil
 }

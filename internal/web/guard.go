@@ -2,6 +2,7 @@ package web
 
 import (
 	"crypto/subtle"
+	"io/fs"
 	"net/http"
 	"strconv"
 	"strings"
@@ -16,6 +17,7 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
 // guard sets the security headers on every response, and answers 403 to a request that admit refuses.
+// Someone who opens such an address in a browser gets a page that explains.
 func (s *Server) guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		h := w.Header()
@@ -25,11 +27,14 @@ func (s *Server) guard(next http.Handler) http.Handler {
 		h.Set("Cache-Control", "no-store")
 		h.Set("Cross-Origin-Opener-Policy", "same-origin")
 		h.Set("Cross-Origin-Resource-Policy", "same-origin")
-		if err := s.admit(r); err != nil {
+		switch err := s.admit(r); {
+		case err == nil:
+			next.ServeHTTP(w, r)
+		case r.URL.Path == "/" && strings.Contains(r.Header.Get("Accept"), "text/html"):
+			serveAsset(w, http.StatusForbidden, "refused.html")
+		default:
 			writeFailure(w, http.StatusForbidden, err)
-			return
 		}
-		next.ServeHTTP(w, r)
 	})
 }
 
@@ -47,7 +52,7 @@ func (s *Server) admit(r *http.Request) error {
 		return fault.Refused.Errorf("cairn does not answer pages from %q; open the address that 'cairn ui' printed", origin)
 	}
 	// Assets need no token. A script's import cannot carry one, and these files are the same for everyone.
-	if file, ok := strings.CutPrefix(r.URL.Path, assetsPath); ok && !strings.Contains(file, "/") {
+	if file, ok := strings.CutPrefix(r.URL.Path, assetsPath); ok && fs.ValidPath(file) {
 		return nil
 	}
 	if subtle.ConstantTimeCompare([]byte(r.URL.Query().Get("token")), []byte(s.token)) != 1 {

@@ -12,12 +12,18 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"cairn/internal/fault"
+	"cairn/internal/resident"
 	"cairn/internal/store"
 	"cairn/internal/workspace"
 )
+
+// HeapLimit is the memory that the server should stay under, apart from its own code.
+const HeapLimit = 110 << 20
 
 // Server is the page of one workspace.
 type Server struct {
@@ -27,6 +33,14 @@ type Server struct {
 	port     int
 	token    string
 	diffs    openDiffs
+	books    books
+	// timelines spares each request from reading its task afresh.
+	timelines resident.Timelines
+	// turn is held by the handlers of [Server.inTurn].
+	turn  sync.Mutex
+	blame lastBlame
+	// waiting counts the requests that another cairn is holding up.
+	waiting atomic.Int32
 	// lifetime ends when the server is told to stop.
 	lifetime context.Context
 }
@@ -52,6 +66,7 @@ func (s *Server) Close() { _ = s.listener.Close() }
 // command, and Serve returns once they have stopped.
 func (s *Server) Serve(ctx context.Context) error {
 	defer s.diffs.closeAll()
+	defer s.books.closeAll()
 	s.lifetime = ctx
 	var busy requests
 	server := &http.Server{
@@ -69,8 +84,8 @@ func (s *Server) Serve(ctx context.Context) error {
 
 func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { serveAsset(w, "index.html") })
-	mux.HandleFunc("GET "+assetsPath+"{name}", func(w http.ResponseWriter, r *http.Request) { serveAsset(w, r.PathValue("name")) })
+	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { serveAsset(w, http.StatusOK, "index.html") })
+	mux.HandleFunc("GET "+assetsPath+"{name...}", func(w http.ResponseWriter, r *http.Request) { serveAsset(w, http.StatusOK, r.PathValue("name")) })
 	route := func(method, path string, h http.HandlerFunc) {
 		mux.Handle(method+" /api/"+path, h)
 		mux.HandleFunc("/api/"+path, func(w http.ResponseWriter, r *http.Request) {
@@ -78,21 +93,59 @@ func (s *Server) routes() http.Handler {
 			writeFailure(w, http.StatusMethodNotAllowed, fault.Usage.Errorf("%s does not take %s; use %s", r.URL.Path, r.Method, method))
 		})
 	}
-	route(http.MethodGet, "pulse", s.pulse)
-	route(http.MethodGet, "overview", operation(s, overview))
-	route(http.MethodGet, "log", operation(s, readLog))
-	route(http.MethodGet, "candidates", operation(s, candidates))
-	route(http.MethodGet, "diff/lines", s.lines)
-	route(http.MethodGet, "diff/patch", s.patch)
-	// A comparison with the workspace takes the lock and copies the changed files, so it cannot be a GET.
-	route(http.MethodPost, "diff", operation(s, s.openDiff))
-	route(http.MethodPost, "restore", operation(s, restoreCheckpoint))
-	route(http.MethodPost, "undo", operation(s, undo))
-	route(http.MethodPost, "enabled", operation(s, setEnabled))
-	route(http.MethodPost, "promote", operation(s, promote))
-	route(http.MethodPost, "reject", operation(s, reject))
+	for path, h := range s.questions() {
+		route(http.MethodGet, path, h)
+	}
+	for path, h := range s.actions() {
+		route(http.MethodPost, path, h)
+	}
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		writeError(w, fault.NotFound.Errorf("there is nothing at %q; open the address that 'cairn ui' printed", r.URL.Path))
 	})
 	return mux
+}
+
+// questions are the routes for GET.
+func (s *Server) questions() map[string]http.HandlerFunc {
+	return map[string]http.HandlerFunc{
+		"pulse":          s.pulse,
+		"state":          operation(s, readState),
+		"tasks":          operation(s, findTasks),
+		"entries":        operation(s, readEntries),
+		"search/entries": operation(s, searchEntries),
+		"search/paths":   s.inTurn(operation(s, searchPaths)),
+		"jump":           s.inTurn(operation(s, jump)),
+		"folder":         operation(s, openPath),
+		"file/versions":  s.inTurn(operation(s, listVersions)),
+		"file/lines":     s.inTurn(operation(s, s.fileLines)),
+		"file/content":   stream(s, writeFile),
+		"diff/page":      s.ofFile(s.page),
+		"diff/lines":     s.ofFile(lines),
+		"diff/patch":     s.ofFile(download),
+		"diff/side":      s.ofFile(side),
+		"records":        operation(s, listRecords),
+		"briefing":       operation(s, briefing),
+		"protection":     operation(s, readProtection),
+		"overview":       operation(s, overview),
+		"log":            stream(s, writeLog),
+		"candidates":     operation(s, candidates),
+	}
+}
+
+// actions are the routes for POST. The first three change nothing, but they may take the lock to scan the workspace.
+func (s *Server) actions() map[string]http.HandlerFunc {
+	return map[string]http.HandlerFunc{
+		"diff":    operation(s, s.openDiff),
+		"hunks":   operation(s, listHunks),
+		"survey":  operation(s, survey),
+		"restore": operation(s, restoreCheckpoint),
+		"revert":  operation(s, revert),
+		"undo":    operation(s, undo),
+		"save":    operation(s, save),
+		"include": operation(s, include),
+		"enabled": operation(s, setEnabled),
+		"promote": operation(s, promote),
+		"reject":  operation(s, reject),
+		"retire":  operation(s, retire),
+	}
 }

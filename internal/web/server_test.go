@@ -51,6 +51,7 @@ func newPage(t *testing.T) *page {
 		ws:      f.Store.Workspace(), port: testPort, token: testToken, lifetime: t.Context(),
 	}
 	t.Cleanup(s.diffs.closeAll)
+	t.Cleanup(s.books.closeAll)
 	return &page{Fixture: f, t: t, is: is.New(t), handler: s.guard(s.routes())}
 }
 
@@ -217,7 +218,7 @@ func TestARestoreIsUndoneWithItsUnsavedWork(t *testing.T) {
 	p := newPageWithHistory(t)
 	p.Write("a.txt", "unsaved\n")
 	result := decode[restored](t, p.post("/api/restore", `{"checkpoint":"0"}`), http.StatusOK)
-	p.is.Equal(result.Target, "checkpoint 0")
+	p.is.Equal(result.Label, "checkpoint 0")
 	p.is.Equal(p.Read("a.txt"), "one\n")
 
 	undo := fmt.Sprintf(`{"safety":%q}`, result.Safety)
@@ -272,7 +273,7 @@ func TestWarningsThatOverflowTheHeaderGoToTheTerminal(t *testing.T) {
 	collected := &warnings{Notifier: term}
 	collected.Warn("two\nlines")
 	collected.Warn(long)
-	collected.addTo(header)
+	collected.addTo(header, func(message string) string { return message })
 	is.Equal(header.Values(warningHeader), []string{"two%0Alines", url.QueryEscape("more warnings are in the terminal that runs 'cairn ui'")})
 	is.Equal(term.warnings, []string{long})
 }

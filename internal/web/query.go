@@ -1,0 +1,85 @@
+package web
+
+import (
+	"net/url"
+	"strconv"
+
+	"cairn/internal/fault"
+	"cairn/internal/history"
+)
+
+// maxListed is the most items that one answer lists.
+const maxListed = 5000
+
+// query reads the values of a request's address. A value that cannot be read counts as
+// missing, and the first such failure stays in err, so that a handler need check only once.
+type query struct {
+	url.Values
+	err error
+}
+
+func (q *query) fail(err error) {
+	if q.err == nil {
+		q.err = err
+	}
+}
+
+// optional returns a whole number, or nil if the query has none.
+func (q *query) optional(name string) *int {
+	if q.Get(name) == "" {
+		return nil
+	}
+	n, err := strconv.Atoi(q.Get(name))
+	if err != nil || n < 0 {
+		q.fail(fault.Usage.Errorf("%s cannot be %q; give a whole number", name, q.Get(name)))
+		return nil
+	}
+	return &n
+}
+
+// number is optional with a default.
+func (q *query) number(name string, fallback int) int {
+	if n := q.optional(name); n != nil {
+		return *n
+	}
+	return fallback
+}
+
+// count is number for how many items to list.
+func (q *query) count(name string, fallback int) int { return min(q.number(name, fallback), maxListed) }
+
+// flag returns true or false. A name without a value means true.
+func (q *query) flag(name string) bool {
+	if q.Get(name) == "" {
+		return q.Has(name)
+	}
+	set, err := strconv.ParseBool(q.Get(name))
+	if err != nil {
+		q.fail(fault.Usage.Errorf("%s cannot be %q; use true or false", name, q.Get(name)))
+	}
+	return set
+}
+
+// words returns the words of "q".
+func (q *query) words() history.Words {
+	words, err := history.ParseWords(q.Get("q"))
+	q.fail(err)
+	return words
+}
+
+// path returns "path", which must name something in the workspace. Paths come in the
+// address and not in the body, because JSON cannot carry one that is not UTF-8.
+func (q *query) path() string {
+	if q.Get("path") == "" {
+		q.fail(fault.Usage.Errorf(`the request needs a file; give it as "path" in the address`))
+	}
+	return q.Get("path")
+}
+
+// paths is path for a request that may have none or several.
+func (q *query) paths() []string {
+	if q.Has("path") {
+		q.path() // An empty path would stand for the whole workspace.
+	}
+	return q.Values["path"]
+}
