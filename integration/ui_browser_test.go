@@ -1,104 +1,179 @@
 package integration
 
 import (
-	"context"
+	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
+	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
-
-	"github.com/chromedp/cdproto/emulation"
-	"github.com/chromedp/chromedp"
 )
 
-// startChromium returns a browser with a profile and a home of its own, which lasts as long as the test.
-func startChromium(t *testing.T) context.Context {
+var screenshots = flag.String("screenshots", "", "write screenshots of every view of the page, and of each browser test that fails, into this `folder`")
+
+// uiWindow is what the tests need of a browser's window. Keys are named as in chromedp's package kb.
+type uiWindow interface {
+	load(url string) error
+	// evaluate returns the string that an expression's promise resolves to.
+	evaluate(expression string) (string, error)
+	clickAt(x, y float64) error
+	press(keys string) error
+	resize(width, height int64) error
+	screenshot() ([]byte, error)
+}
+
+// uiBrowser opens a window that lasts as long as a world's test.
+type uiBrowser func(w *world, onConsole func(message string)) uiWindow
+
+// lacksForBrowser skips a browser test for want of something, unless those tests are required.
+func lacksForBrowser(t testing.TB, what string) {
 	t.Helper()
-	path, err := exec.LookPath("chromium")
-	if err != nil && os.Getenv("CAIRN_TEST_BROWSER") == "required" {
-		t.Fatal("CAIRN_TEST_BROWSER=required, but chromium is not on PATH")
-	} else if err != nil {
-		t.Skip("skipped the browser tests: chromium is not on PATH")
+	if os.Getenv("CAIRN_TEST_BROWSER") == "required" {
+		t.Fatal("CAIRN_TEST_BROWSER=required, but " + what)
 	}
-	w := newWorld(t)
-	options := []chromedp.ExecAllocatorOption{
-		chromedp.ExecPath(path), chromedp.UserDataDir(w.base + "/profile"), chromedp.NoInheritEnv, chromedp.Env(w.env...),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+	t.Skip("skipped a browser test: " + what)
+}
+
+// browserProgram returns the path of the first of these programs that is installed.
+func browserProgram(t *testing.T, names ...string) string {
+	t.Helper()
+	for _, name := range names {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
 	}
-	for _, flag := range []string{"headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking", "disable-component-update", "disable-sync"} {
-		options = append(options, chromedp.Flag(flag, true))
-	}
-	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
-	t.Cleanup(release)
-	browser, quit := chromedp.NewContext(allocator)
-	t.Cleanup(quit)
-	w.is.NoErr(chromedp.Do(browser))
-	return browser
+	lacksForBrowser(t, names[0]+" is not on PATH")
+	return ""
 }
 
 // uiTab is the page of a world's workspace. Anything on its console fails the test.
 type uiTab struct {
 	*world
-	ctx context.Context
+	window uiWindow
+	server *uiServer
+	// mayBeRefused is set by a test in which the server answers with an error, or not at all, which Chromium logs.
+	mayBeRefused atomic.Bool
 }
 
-func openUITab(browser context.Context, w *world) *uiTab {
+func openUITab(browser uiBrowser, w *world) *uiTab {
 	w.t.Helper()
-	s := w.serveUI("--no-open")
-	ctx, closeTab := chromedp.NewContext(browser, chromedp.WithNewWindow(true))
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
-	tab, done := &uiTab{w, ctx}, make(chan struct{})
-	messages := chromedp.Console(ctx)
-	go func() {
-		defer close(done)
-		for m, err := range messages {
-			if err == nil {
-				w.t.Errorf("on the console: %s (%s:%d)", m, m.URL, m.Line+1)
-			}
+	tab := &uiTab{world: w, server: w.serveUI("--no-open")}
+	tab.window = browser(w, func(message string) {
+		if !tab.mayBeRefused.Load() || !strings.Contains(message, "Failed to load resource") {
+			w.t.Errorf("on the console: %s", message)
 		}
-	}()
-	w.t.Cleanup(func() {
-		closeTab()
-		cancel()
-		<-done
 	})
-	tab.do(chromedp.EmulateViewport(1280, 720))
-	_, err := chromedp.Call(ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
-	w.is.NoErr(err)
-	tab.do(chromedp.Navigate(s.url.String()))
+	w.t.Cleanup(func() {
+		if w.t.Failed() {
+			tab.photograph("failed-" + strings.ReplaceAll(w.t.Name(), "/", "-"))
+		}
+	})
+	tab.resize(1280, 720)
+	w.is.NoErr(tab.window.load(tab.server.url.String()))
 	return tab
 }
 
-func (tab *uiTab) do(steps ...chromedp.Action[chromedp.Void]) {
+// photograph saves a screenshot, if the flag -screenshots asks for them.
+func (tab *uiTab) photograph(name string) {
 	tab.t.Helper()
-	tab.is.NoErr(chromedp.Do(tab.ctx, steps...))
+	if *screenshots != "" {
+		picture, err := tab.window.screenshot()
+		tab.is.NoErr(err)
+		tab.is.NoErr(os.WriteFile(filepath.Join(*screenshots, name+".png"), picture, 0o644))
+	}
 }
 
-// uiValue evaluates an expression, in which $ and $$ find elements.
-func uiValue[T any](tab *uiTab, expression string) T {
+func (tab *uiTab) resize(width, height int64) {
 	tab.t.Helper()
-	value, err := chromedp.Run(tab.ctx, chromedp.Evaluate[T](`(($, $$) => (`+expression+`))(s => document.querySelector(s), s => [...document.querySelectorAll(s)])`))
+	tab.is.NoErr(tab.window.resize(width, height))
+	tab.until(fmt.Sprint("innerWidth === ", width))
+}
+
+// opens loads the page afresh at a place, as a link from elsewhere does.
+func (tab *uiTab) opens(place string) {
+	tab.t.Helper()
+	tab.is.NoErr(tab.window.load("about:blank"))
+	tab.is.NoErr(tab.window.load(tab.server.url.String() + place))
+}
+
+func (tab *uiTab) place() string {
+	tab.t.Helper()
+	return uiValue[string](tab, "location.hash")
+}
+
+func (tab *uiTab) reloads() {
+	tab.t.Helper()
+	tab.opens(tab.place())
+}
+
+// goesBack presses the browser's Back button.
+func (tab *uiTab) goesBack() {
+	tab.t.Helper()
+	tab.does(`new Promise(done => { addEventListener("hashchange", done, {once: true}); history.back(); })`)
+}
+
+// uiValue evaluates an expression, and waits for it if it is a promise. In it, $ and $$ find elements
+// that are not hidden, and top(e) is how far an element is from the top of the window.
+func uiValue[T any](tab *uiTab, expression string) (value T) {
+	tab.t.Helper()
+	text, err := tab.window.evaluate(`(async () => {
+		const $$ = s => [...document.querySelectorAll(s)].filter(e => (e.matches(".contents") ? e.parentNode : e).checkVisibility({visibilityProperty: true}));
+		const $ = s => $$(s)[0], top = e => e.getBoundingClientRect().top;
+		return JSON.stringify(await (` + expression + `) ?? null);
+	})()`)
+	if err == nil {
+		err = json.Unmarshal([]byte(text), &value)
+	}
 	if err != nil {
-		tab.t.Fatalf("%s: %v", expression, err)
+		tab.t.Fatalf("%.500s: %v", expression, err)
 	}
 	return value
 }
 
+func (tab *uiTab) does(expression string) {
+	tab.t.Helper()
+	uiValue[json.RawMessage](tab, expression)
+}
+
+// holds requires that a condition is true now.
+func (tab *uiTab) holds(condition string) {
+	tab.t.Helper()
+	if !uiValue[bool](tab, "Boolean("+condition+")") {
+		tab.t.Fatalf("it is not so that %s; at %s the page has:\n%.3000s", condition, tab.place(), uiValue[string](tab, "document.body.innerText"))
+	}
+}
+
+// until waits for a condition. While an element that it needs is missing, it counts as false.
 func (tab *uiTab) until(condition string) {
 	tab.t.Helper()
-	for limit := time.Now().Add(time.Minute); !uiValue[bool](tab, "Boolean("+condition+")"); time.Sleep(40 * time.Millisecond) {
-		if time.Now().After(limit) {
-			tab.t.Fatalf("gave up waiting until %s; the page has:\n%.3000s", condition, uiValue[string](tab, "document.body.innerText"))
+	for limit := time.Now().Add(12 * time.Second); time.Now().Before(limit); time.Sleep(40 * time.Millisecond) {
+		if uiValue[bool](tab, "(() => { try { return Boolean("+condition+") } catch { return false } })()") {
+			return
 		}
 	}
+	tab.holds(condition)
 }
 
 // shows waits for a visible element with the text.
 func (tab *uiTab) shows(selector, text string) {
 	tab.t.Helper()
-	tab.until(fmt.Sprintf("$$(%q).some(e => e.checkVisibility() && e.textContent.includes(%s))", selector, strconv.Quote(text)))
+	tab.until(fmt.Sprintf("$$(%q).some(e => e.textContent.includes(%s))", selector, jsString(text)))
+}
+
+// hides waits until no visible element has the text.
+func (tab *uiTab) hides(selector, text string) {
+	tab.t.Helper()
+	tab.until(fmt.Sprintf("!$$(%q).some(e => e.textContent.includes(%s))", selector, jsString(text)))
+}
+
+func jsString(text string) string {
+	quoted, _ := json.Marshal(text) // Every string can be encoded.
+	return string(quoted)
 }
 
 func (tab *uiTab) hasFocus(selector string) {
@@ -109,27 +184,55 @@ func (tab *uiTab) hasFocus(selector string) {
 // click waits until the mouse can reach the element, and clicks there.
 func (tab *uiTab) click(selector string) {
 	tab.t.Helper()
+	tab.clickOn(selector, "")
+}
+
+// clickOn is click for the first such element that has a text. It waits until that is enabled and stands still.
+func (tab *uiTab) clickOn(selector, text string) {
+	tab.t.Helper()
+	tab.does("window.spot = null")
 	tab.until(fmt.Sprintf(`(e => {
-		if (!e) return false;
 		e.scrollIntoView({block: "nearest"});
-		const box = e.getBoundingClientRect();
+		const box = e.getClientRects()[0], before = String(window.spot);
 		window.spot = [box.x + box.width / 2, box.y + box.height / 2];
-		return e.contains(document.elementFromPoint(...spot));
-	})($(%q))`, selector))
+		return e.ariaDisabled !== "true" && String(spot) === before && e.contains(document.elementFromPoint(...spot));
+	})($$(%s).find(e => e.textContent.includes(%s)))`, strconv.Quote(selector), jsString(text)))
 	spot := uiValue[[]float64](tab, "spot")
-	tab.do(chromedp.MouseClickXY(spot[0], spot[1]))
+	tab.is.NoErr(tab.window.clickAt(spot[0], spot[1]))
 }
 
 func (tab *uiTab) types(keys string) {
 	tab.t.Helper()
-	tab.do(chromedp.KeyEvent(keys))
+	tab.is.NoErr(tab.window.press(keys))
 }
 
-// picks chooses the option whose text begins so.
-func (tab *uiTab) picks(selector, text string) {
+// fills replaces the text of a box by typing.
+func (tab *uiTab) fills(selector, keys string) {
 	tab.t.Helper()
-	tab.is.True(uiValue[bool](tab, fmt.Sprintf(`(e => {
-		e.value = [...e.options].find(o => o.text.startsWith(%q)).value;
-		return e.dispatchEvent(new Event("change"));
-	})($(%q))`, text, selector)))
+	tab.click(selector)
+	tab.does("document.activeElement.select()")
+	tab.types(keys)
+}
+
+// chooses opens a menu and picks an item.
+func (tab *uiTab) chooses(opener, item string) {
+	tab.t.Helper()
+	tab.click(opener)
+	tab.click(fmt.Sprintf(".menu [name=%q]", item))
+}
+
+// agrees presses the button that carries a dialog's action out.
+func (tab *uiTab) agrees() {
+	tab.t.Helper()
+	tab.click(`dialog [type="submit"]`)
+}
+
+// catchesUp waits until the page has shown what was stored before the call. It changes a setting, and waits for the page to be drawn twice.
+func (tab *uiTab) catchesUp() {
+	tab.t.Helper()
+	for range 2 {
+		tab.does("performance.clearResourceTimings()")
+		tab.ok("config", "set", "keep-last", strconv.Itoa(1e6+time.Now().Nanosecond()))
+		tab.until(`performance.getEntriesByType("resource").some(r => r.name.includes("/api/state"))`)
+	}
 }

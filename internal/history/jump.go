@@ -23,7 +23,8 @@ type Jumps struct {
 //
 // A number or a name is looked up in the shown task. A time leads to that task's last entry at or before it, or to
 // its first if it has none that old. The workspace's checkpoint of that time follows, if it belongs to another task.
-func Jump(ctx context.Context, s *store.Store, text string) (Jumps, error) {
+// With onlyCheckpoints, the task's other entries do not count.
+func Jump(ctx context.Context, s *store.Store, text string, onlyCheckpoints bool) (Jumps, error) {
 	out := Jumps{Hits: []Hit{}}
 	text = strings.TrimSpace(text)
 	err := s.View(ctx, store.MendRestore, func(t *store.Reader) error {
@@ -45,18 +46,18 @@ func Jump(ctx context.Context, s *store.Store, text string) (Jumps, error) {
 			text = inner
 		}
 		if at, isTime := when.Parse(text, time.Now()); isTime {
-			return out.addTime(t, shown, at)
+			return out.addTime(t, shown, at, onlyCheckpoints)
 		}
 		return nil
 	})
 	return out, err
 }
 
-func (j *Jumps) addTime(t *store.Reader, shown *timeline.Timeline, at time.Time) error {
+func (j *Jumps) addTime(t *store.Reader, shown *timeline.Timeline, at time.Time, onlyCheckpoints bool) error {
 	j.Time = at
 	found := -1
 	for place := range slices.Backward(shown.Lines) {
-		if e, ok := shown.Entry(place, false); ok && !e.Rewound {
+		if e, ok := shown.Entry(place, false); ok && !e.Rewound && (!onlyCheckpoints || e.Kind == timeline.KindCheckpoint) {
 			if found = place; !e.Time.After(at) {
 				break
 			}

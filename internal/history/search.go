@@ -112,9 +112,13 @@ func (r SearchRequest) searchTask(t *store.Reader, task *timeline.Task, out *Hit
 }
 
 func hitOf(t *store.Reader, tl *timeline.Timeline, place int, e timeline.Entry, words Words) Hit {
+	texts := slices.DeleteFunc(textsOf(e), func(text string) bool { return text == "" })
+	if e.Kind == timeline.KindRestore {
+		texts = []string{e.Text}
+	}
 	hit := Hit{
 		Task: tl.Task.ID, TaskTitle: tl.Task.Title, Place: place, Kind: e.Kind, Role: e.Role, Time: e.Time, Rewound: e.Rewound,
-		Excerpt: words.excerpt(strings.Join(textsOf(e), "\n")),
+		Excerpt: words.excerpt(strings.Join(texts, " · ")),
 	}
 	if e.CheckpointEntry != nil {
 		hit.Checkpoint = RefOf(t, tl.ByID[e.ID].Base())

@@ -1,76 +1,161 @@
-// Picks the view from the address, and keeps the page up to date.
+// Picks the view from the address, and keeps it up to date.
 
-import { get } from "./api.js";
-import { byId, fill, plain, prose } from "./dom.js";
-import { capital } from "./format.js";
-import { showKnowledge } from "./knowledge.js";
+import { get, hasStatus, statuses } from "./core/api.js";
+import { all, byId, fill, plain, prose } from "./core/dom.js";
+import { capital, messageOf } from "./core/format.js";
+import { announce, keepListening, on } from "./core/live.js";
+import { here } from "./core/place.js";
+import { showFolder } from "./files/browser.js";
+import { showFile } from "./files/history.js";
+import { showKnowledge, showQueueSize } from "./knowledge/view.js";
+import { showProtection } from "./protection/view.js";
+import { leaveSearch, showSearch } from "./search.js";
 import { showSettings } from "./settings.js";
-import { showSpace } from "./space.js";
-import { showTimeline } from "./timeline.js";
+import { showTimeline } from "./timeline/view.js";
+import { showStoreWarnings, showTrouble } from "./widgets/banners.js";
+import { dismiss, dropUntrue, leaveNotices } from "./widgets/notices.js";
 
-const views = ["timeline", "knowledge", "settings"];
+/** @import {State, Visit} from "./core/types.js" */
 
-/** The task that was picked. Until one is, the page follows the active task. */
-let picked;
-let hasTasks;
-/** The server's stamp for what the page shows. */
-let shown;
+/**
+ * Each view has the element "NAME-view". tab names its link in the bar. With needsHistory, it has nothing to show before the first save.
+ * @type {Map<string, {show: (visit: Visit) => Promise<void>, tab?: string, needsHistory?: boolean}>}
+ */
+const views = new Map([
+  ["timeline", { show: showTimeline, tab: "timeline", needsHistory: true }],
+  ["files", { show: showFolder, tab: "files", needsHistory: true }],
+  ["file", { show: showFile, tab: "files", needsHistory: true }],
+  ["knowledge", { show: showKnowledge, tab: "knowledge" }],
+  ["protection", { show: showProtection, tab: "protection" }],
+  ["settings", { show: showSettings, tab: "settings" }],
+  ["search", { show: showSearch }],
+]);
 
-function route() {
-  const [name, task] = location.hash.slice(1).split("/");
-  const view = views.includes(name) ? name : "timeline";
-  picked = task ?? picked;
-  for (const other of views) {
-    byId(`to-${other}`).ariaCurrent = other === view ? "page" : null;
-    byId(`${other}-view`).hidden = other !== view || (other === "timeline" && !hasTasks);
+/** Is aborted when the reader goes somewhere else. */
+let visit = new AbortController();
+/** Whether the view has yet to be drawn for the present address. */
+let moved = true;
+/** The visit that is being drawn, and whether something has changed since that began. @type {{of: AbortController, again: boolean} | undefined} */
+let drawing;
+let failure = "";
+let lastView = "";
+
+/**
+ * Shows one view. The others stay laid out, so that they keep their scroll positions.
+ * @param {string} name
+ */
+function reveal(name) {
+  const node = byId(`${name}-view`);
+  if (node.classList.contains("shown")) return;
+  const focusIsLost = byId("main").contains(document.activeElement);
+  for (const other of all(byId("main"), ".view-frame")) {
+    other.classList.toggle("shown", other === node);
+    other.inert = other !== node;
   }
-  byId("empty-view").hidden = view !== "timeline" || hasTasks !== false;
+  if (focusIsLost) node.focus({ preventScroll: true });
 }
 
-async function draw() {
-  const overview = await get("overview");
-  const name = overview.workspace.split(/[\\/]/).at(-1);
-  document.title = `${plain(name)} · cairn`;
+/** @param {string} why */
+function showLost(why) {
+  fill(byId("lost-why"), prose(why));
+  // The link in the bar must not lead back here.
+  const tab = views.get(here().view)?.tab;
+  if (tab) remember(tab, `#${tab}`);
+  reveal("lost");
+}
+
+/** @param {AbortSignal} signal */
+async function drawOnce(signal) {
+  const askedAt = performance.now();
+  /** @type {State} */
+  const state = await get("state", {}, signal);
+  const place = here();
+  const view = views.get(place.view);
+  const name = state.workspace.split(/[\\/]/).at(-1) ?? "";
+  document.title = `${capital(view?.tab ?? place.view)} · ${plain(name)} · cairn`;
   fill(byId("workspace"), name);
-  hasTasks = overview.tasks.length > 0;
-  route();
-  showSettings(overview);
-  showSpace(overview.space);
-  await Promise.all([hasTasks && showTimeline(overview, picked), showKnowledge()]);
-}
-
-function showTrouble(message) {
-  const banner = byId("trouble");
-  if (banner.textContent !== message) fill(banner, prose(message));
-  banner.hidden = !message;
-}
-
-async function update(force) {
+  showStoreWarnings(state);
+  dropUntrue(state, askedAt);
+  if (!view) return showLost("This page has no such view.");
+  if (view.needsHistory && !state.task && !place.id) return reveal("empty");
+  // A view that was lost stays so until it has been drawn, or it would flicker at every change.
+  if (moved || !byId("lost-view").classList.contains("shown")) reveal(place.view);
   try {
-    const { stamp } = await get("pulse");
-    if (force || stamp !== shown) await draw();
-    shown = stamp;
-    showTrouble("");
+    await view.show({ place, state, moved, signal });
   } catch (error) {
-    shown = undefined;
-    showTrouble(capital(error.message));
+    if (!hasStatus(error, statuses.usage, statuses.notFound)) throw error;
+    moved = false;
+    return showLost(messageOf(error));
   }
+  signal.throwIfAborted();
+  moved = false;
+  reveal(place.view);
 }
 
-// Updates run one after another, so an old answer never lands on a newer one.
-let updates = Promise.resolve();
-const refresh = (force) => (updates = updates.then(() => update(force)));
-
-async function poll() {
-  if (!document.hidden || shown === undefined) await refresh(false);
-  setTimeout(poll, 700);
+/** Draws the view. Changes that come meanwhile are drawn together afterwards, so an old answer never lands on a newer one. */
+async function draw() {
+  if (drawing?.of === visit) {
+    drawing.again = true;
+    return;
+  }
+  const mine = { of: visit, again: true };
+  drawing = mine;
+  const { signal } = visit;
+  while (mine.again && !signal.aborted) {
+    mine.again = false;
+    try {
+      await drawOnce(signal);
+      failure = "";
+    } catch (error) {
+      if (signal.aborted) break;
+      failure = messageOf(error);
+      setTimeout(() => failure && !signal.aborted && announce("changed"), 3000);
+    }
+    showTrouble(failure);
+  }
+  if (drawing === mine) drawing = undefined;
 }
 
-addEventListener("hashchange", () => {
-  route();
-  refresh(true);
-});
-addEventListener("changed", () => refresh(true));
-document.addEventListener("visibilitychange", () => document.hidden || refresh(false));
-route();
-poll();
+/**
+ * Makes a link of the bar lead back to where the reader was in that view, even after a reload.
+ * @param {string} tab
+ * @param {string} address
+ */
+function remember(tab, address) {
+  byId(`to-${tab}`).setAttribute("href", address);
+  sessionStorage.setItem(tab, address);
+}
+
+function markTab() {
+  const tab = views.get(here().view)?.tab;
+  for (const link of all(byId("tabs"), "a")) link.ariaCurrent = link.id === `to-${tab}` ? "page" : null;
+  if (tab) remember(tab, location.hash || "#timeline");
+}
+
+function arrive() {
+  visit.abort();
+  visit = new AbortController();
+  moved = true;
+  const { view } = here();
+  if (view !== lastView) leaveNotices();
+  if (view !== "search" && lastView === "search") leaveSearch();
+  lastView = view;
+  dismiss("failure");
+  markTab();
+  draw();
+}
+
+for (const link of all(byId("tabs"), "a")) {
+  const tab = link.id.slice("to-".length);
+  remember(tab, sessionStorage.getItem(tab) ?? `#${tab}`);
+  // A second click on the open view's link goes to its start.
+  link.addEventListener("click", () => link.ariaCurrent && link.setAttribute("href", `#${tab}`));
+}
+byId("skip").addEventListener("click", () => (here().view === "timeline" ? byId("scroll") : all(document, ".view-frame.shown")[0])?.focus());
+addEventListener("hashchange", arrive);
+addEventListener("noted", markTab);
+on("changed", draw);
+on("changed", showQueueSize);
+on("link", () => showTrouble(failure));
+arrive();
+keepListening();

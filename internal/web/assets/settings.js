@@ -1,18 +1,25 @@
 // The checkbox for automatic checkpoints, and the other settings to read.
 
-import { announce, post } from "./api.js";
-import { byId, el, fill, reconcile } from "./dom.js";
-import { fail, notify } from "./notices.js";
+import { post } from "./core/api.js";
+import { byId, el, fill, inputById, reconcile, tag } from "./core/dom.js";
+import { announce } from "./core/live.js";
+import { fail, notify } from "./widgets/notices.js";
 
-const box = byId("enabled");
+/** @import {Visit} from "./core/types.js" */
 
-/** Clicks are saved in their order, and until then the box shows the last one. */
+const box = inputById("enabled");
+
+/** Clicks are saved in their order. Until then the box shows the last one, and says that it is not saved. */
 let saving = Promise.resolve();
 let unsaved = 0;
+/** The value that the server is known to have. */
+let stored = true;
 
-export function showSettings({ workspace, enabled, settings }) {
-  const fixed = settings.find((setting) => setting.key === "enabled").source === "environment";
-  if (unsaved === 0) box.checked = enabled;
+/** @param {Visit} visit */
+export async function showSettings({ state: { workspace, enabled, settings } }) {
+  const fixed = settings.some(({ key, source }) => key === "enabled" && source === "environment");
+  stored = enabled;
+  showSaving();
   box.disabled = fixed;
   byId("enabled-fixed").hidden = !fixed;
   fill(byId("root"), workspace);
@@ -21,24 +28,33 @@ export function showSettings({ workspace, enabled, settings }) {
     data: setting,
     build: () => el("div", {},
       el("dt", {}, el("code", {}, setting.key), el("span.muted", {}, setting.help)),
-      el("dd", {}, setting.source !== "default" && el("span.tag", {}, setting.source), el("code", {}, setting.value))),
+      el("dd", {}, setting.source !== "default" && tag(setting.source), el("code", {}, setting.value))),
   })));
 }
 
-async function save(enabled) {
+function showSaving() {
+  if (unsaved === 0) box.checked = stored;
+  fill(byId("enabled-saving"), unsaved > 0 && "Not saved yet…");
+}
+
+/** @param {boolean} wanted */
+async function save(wanted) {
   try {
-    const now = await post("enabled", { enabled });
-    notify({ key: "setting", text: `Automatic checkpoints are ${now.enabled ? "on" : "off"}` });
+    /** @type {{enabled: boolean}} */
+    const { enabled } = await post("enabled", { enabled: wanted });
+    stored = enabled;
+    notify({ key: "setting", text: `Automatic checkpoints are ${enabled ? "on" : "off"}`, holds: (state) => state.enabled === enabled });
   } catch (error) {
-    box.checked = !enabled;
     fail(error);
   }
   unsaved--;
-  announce();
+  showSaving();
+  announce("changed");
 }
 
 box.addEventListener("change", () => {
-  const enabled = box.checked;
+  const wanted = box.checked;
   unsaved++;
-  saving = saving.then(() => save(enabled));
+  showSaving();
+  saving = saving.then(() => save(wanted));
 });

@@ -1,0 +1,157 @@
+package integration
+
+import (
+	"fmt"
+
+	"github.com/chromedp/chromedp/kb"
+)
+
+// uiTwoTasks follows the story with a second task, which is the active one.
+const uiTwoTasks = uiStory + `; cairn task start -q "Other work"; echo b > b.txt; cairn save -q -m "add b"`
+
+func placeCases() []uiCase {
+	return []uiCase{
+		{"keeps the task through Back, a visit and a reload", uiTwoTasks, pageKeepsTheTask, true},
+		{"follows the active task only until one is picked", uiStory, pageFollowsTheActiveTask, false},
+		{"says so if an address leads nowhere", uiStory, pageSaysWhatIsMissing, false},
+		{"keeps the place in a diff", `for f in a b c; do seq 400 > $f; done; cairn save -q`, pageKeepsThePlaceInADiff, true},
+		{"keeps the place in a timeline", `cairn save -q; for i in $(seq 40); do cairn message add -q "note $i"; done`, pageKeepsThePlaceInATimeline, true},
+		{"closes a dialog on Back", uiTwoTasks, pageClosesADialogOnBack, true},
+		{"tells similar tasks apart on a phone", `for i in $(seq 39); do cairn task start -q "$(printf 'Make the importer of invoices cope with %.0s' 1 2 3 4)case $i."; done`, pageTellsTasksApart, false},
+		{"explains an old token", uiStory, pageExplainsAnOldToken, true},
+	}
+}
+
+func pageKeepsTheTask(tab *uiTab) {
+	tab.shows("#task-title", "Other work")
+	tab.clickOn("#tasks a", "Count up")
+	tab.shows("#task-title", "Count up")
+	tab.ok("task", "start", "A third")
+	tab.goesBack()
+	tab.shows("#task-title", "Other work")
+
+	tab.clickOn("#tasks a", "Count up")
+	tab.shows(card(1), "second")
+	tab.click(card(1) + " .view")
+	tab.chooses("#against", "The workspace")
+	tab.shows("#diff-title", "Checkpoint 1 → workspace")
+	tab.click("#to-knowledge")
+	tab.shows("#knowledge-view", "Count in words")
+	tab.reloads()
+	tab.click("#to-timeline")
+	tab.reloads()
+	tab.shows("#task-title", "Count up")
+	tab.shows("#diff-title", "Checkpoint 1 → workspace")
+	tab.shows(".code.added", "three")
+}
+
+func pageFollowsTheActiveTask(tab *uiTab) {
+	tab.shows("#task-title", "Count up")
+	tab.ok("task", "start", "Second")
+	tab.shows("#task-title", "Second")
+	tab.click(card(0) + " .view")
+	tab.shows("#diff-title", "Initial checkpoint")
+	tab.ok("task", "start", "Third")
+	tab.catchesUp()
+	tab.shows("#task-title", "Second")
+}
+
+func pageSaysWhatIsMissing(tab *uiTab) {
+	tab.mayBeRefused.Store(true)
+	task := "#timeline/" + decode[logJSON](tab.world, "log").Task
+	for place, want := range map[string]string{
+		"#timeline/t-20200101000000-abcd": "No task", task + "?checkpoint=9": "no checkpoint 9", "#nonsense": "no such view",
+		"#file?path=never": `had a file "never"`, "#files?path=%E9%": "has no",
+	} {
+		tab.opens(place)
+		tab.shows("#lost-why", want)
+		tab.holds(`!$(".checkpoint")`)
+	}
+	tab.clickOn("#lost-view a", "timeline")
+	tab.shows("#task-title", "Count up")
+	tab.opens(task + "?diff=9")
+	tab.shows("#patches", `No checkpoint "9" in task “Count up”`)
+}
+
+func pageKeepsThePlaceInADiff(tab *uiTab) {
+	tab.click(card(0) + " .view")
+	tab.click("#file-1")
+	tab.fills(`.file[aria-label="b"] .line-box input`, "250"+kb.Enter)
+	const line = `.file[aria-label="b"] [data-line="%d"]`
+	tab.hasAtTop("#patches", fmt.Sprintf(line, 250))
+	tab.does(`$("#patches").scrollTop += 200`)
+	tab.isAt("file=b&line=260")
+	for _, leaveAndReturn := range []func(){
+		func() {
+			tab.click("#to-settings")
+			tab.shows("#values", "max-size")
+			tab.click("#to-timeline")
+		},
+		tab.reloads,
+		func() { tab.click("#split") },
+		func() { tab.click("#unified") },
+	} {
+		leaveAndReturn()
+		tab.hasAtTop("#patches", fmt.Sprintf(line, 260))
+		tab.shows(`.row[aria-selected="true"]`, "b")
+	}
+}
+
+func pageKeepsThePlaceInATimeline(tab *uiTab) {
+	tab.shows(".message", "note 40")
+	place := uiValue[string](tab, `$$(".message")[9].dataset.place`)
+	entry := fmt.Sprintf(`[data-place=%q]`, place)
+	tab.scrollsTo(entry)
+	tab.isAt("entry=" + place)
+	tab.click("#to-files")
+	tab.shows("#folder-remark", "empty")
+	tab.goesBack()
+	tab.hasAtTop("#scroll", entry)
+	tab.reloads()
+	tab.hasAtTop("#scroll", entry)
+}
+
+func pageClosesADialogOnBack(tab *uiTab) {
+	tab.clickOn("#tasks a", "Count up")
+	tab.shows(card(1), "second")
+	tab.chooses(card(1)+" .restore", "Files and task")
+	tab.shows("dialog", "leave the timeline")
+	tab.goesBack()
+	tab.until(`!$("dialog")`)
+	tab.shows("#task-title", "Other work")
+	tab.is.Equal(tab.read("a.txt"), "same\nthree\n")
+}
+
+func pageTellsTasksApart(tab *uiTab) {
+	tab.shows("#tasks a", "case 1.")
+	tab.does(`$("#tasks input").focus()`)
+	tab.types(kb.Tab)
+	tab.hasFocus("#tasks [aria-current]")
+	tab.types(kb.ArrowDown)
+	tab.holds(`document.activeElement.textContent.includes("case 38.")`)
+	tab.types(kb.Tab)
+	tab.hasFocus("#scroll") // The whole list is one stop.
+
+	tab.resize(400, 700)
+	tab.click("#choose-task")
+	tab.until(`new Set($$("dialog .title").map(e => e.textContent)).size === 39 && $$("dialog .title").every(e => e.scrollWidth <= e.clientWidth)`)
+	tab.shows("dialog a", "Active")
+	tab.shows("dialog a", uiValue[string](tab, "String(new Date().getFullYear())"))
+	tab.fills("dialog input", "CASE 17.")
+	tab.until(`$$("dialog a").length === 1`)
+	tab.click("dialog a")
+	tab.shows("#task-title", "case 17.")
+	tab.until(`!$("dialog") && $("#task-title").scrollHeight <= $("#task-title").clientHeight + 2`)
+}
+
+func pageExplainsAnOldToken(tab *uiTab) {
+	tab.mayBeRefused.Store(true)
+	tab.shows("#task-title", "Count up")
+	tab.server.stop()
+	tab.shows("#trouble", "not answering")
+	tab.serveUI("--no-open", "--port", tab.server.url.Port())
+	tab.shows("#trouble", "token is missing or out of date")
+	tab.reloads()
+	tab.shows("h1", "out of date")
+	tab.shows("main", "cairn ui")
+}
