@@ -204,11 +204,11 @@ func pageSaysItWaits(tab *uiTab) {
 	tab.chooses(card(0)+" .restore", "Files only")
 	tab.shows("#trouble", "Another cairn is at work")
 	tab.chooses(card(1)+" .restore", "Files only")
-	tab.shows(".notice.failed", "this one was not started")
+	tab.shows(".notice.failed", "That was not started")
 	release()
 	tab.shows(".notice", "Restored checkpoint 0")
 	tab.hides("#trouble", "Another cairn")
-	tab.hides(".notice", "still under way")
+	tab.hides(".notice", "Working")
 	tab.is.Equal(tab.read("a.txt"), "same\none\n")
 
 	tab.click("#to-knowledge")

@@ -125,7 +125,7 @@ func pageShowsRecordsWhole(tab *uiTab) {
 	tab.clickOn("dialog button", "Cancel")
 	tab.editsInPlace(path, "status: candidate", "status: [candidate")
 	tab.shows(".broken", path)
-	tab.shows(".broken .problem", "YAML")
+	tab.shows(".broken .problem", "yaml: line")
 	tab.shows("#queue-size", "1")
 }
 
@@ -144,7 +144,7 @@ func pageShowsTheBriefing(tab *uiTab) {
 	tab.click("#shelf-briefing")
 	tab.shows("#briefing pre", "Count in words")
 	shown := uiValue[string](tab, `$("#briefing pre").textContent`)
-	answer := tab.feeding(`{"hook_event_name":"SessionStart","source":"startup","session_id":"next","cwd":`+jsString(tab.dir)+`}`).ok("hook", "run", "claude")
+	answer := tab.feeding(`{"hook_event_name":"SessionStart","source":"startup","session_id":"next","cwd":`+jsString(tab.dir)+`}`).ok("hook", "run", "claude", "--brief")
 	tab.is.Equal(shown, parse[struct {
 		HookSpecificOutput struct{ AdditionalContext string }
 	}](tab.world, answer).HookSpecificOutput.AdditionalContext)

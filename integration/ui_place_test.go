@@ -69,8 +69,8 @@ func pageSaysWhatIsMissing(tab *uiTab) {
 	}
 	tab.clickOn("#lost-view a", "timeline")
 	tab.shows("#task-title", "Count up")
-	tab.opens(task + "?diff=9")
-	tab.shows("#patches", `No checkpoint "9" in task “Count up”`)
+	tab.opens(task + "?diff=1&against=gone")
+	tab.shows("#patches", `No checkpoint "gone" in task “Count up”`)
 }
 
 func pageKeepsThePlaceInADiff(tab *uiTab) {

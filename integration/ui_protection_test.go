@@ -39,6 +39,7 @@ func pageIncludes(tab *uiTab) {
 }
 
 func pageShowsHooksAndWatcher(tab *uiTab) {
+	tab.mayBeRefused.Store(true)
 	tab.click("#to-protection")
 	tab.shows("#takers .line", "Agents’ hooks")
 	tab.shows("#takers .line:has(.tag.plain)", "Watcher")
@@ -50,6 +51,7 @@ func pageShowsHooksAndWatcher(tab *uiTab) {
 	capture(tab.feeding(`{"hook_event_name":"Stop","session_id":"page","cwd":`+jsString(tab.dir)+`}`).command("hook", "run", "claude"))
 	tab.shows("#takers .line:has(.tag.bad) .problem", "more than 1 new file")
 	tab.shows("#takers .tag", "has failed")
+	tab.shows("#gaps-remark", "more than 1 new file")
 
 	tab.ok("config", "set", "max-files", "0")
 	tab.ok("watch", "--detach")

@@ -20,7 +20,9 @@ func searchCases() []uiCase {
 
 func pageSearches(tab *uiTab) {
 	tab.shows("#task-title", "Count up")
-	tab.types("/otter")
+	tab.types("/")
+	tab.hasFocus("#search")
+	tab.fills("#search", "otter")
 	for kind, texts := range map[string][]string{
 		"Tasks": {"Feed the otters"}, "Prompts and messages": {"Do Otters eat", "An otter does", "no otter left", "Buy fish"}, "Files": {"otter.txtdeleted"}, "Knowledge": {"Buy fish"},
 	} {

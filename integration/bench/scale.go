@@ -22,7 +22,7 @@ func (b *bench) otherScenarios() {
 		run   func()
 	}{
 		{"Start-up", b.startUp}, {"Large store", b.largeStore}, {"History", b.history}, {"Deriving", b.deriving}, {"Briefing", b.briefing},
-		{"Memory", b.memory}, {"Large files", b.largeFiles}, {"Shapes", b.shapes}, {"Long task", b.longTask},
+		{"Memory", b.memory}, {"Large files", b.largeFiles}, {"Shapes", b.shapes}, {"Long task", b.longTask}, {"Page", b.page},
 	} {
 		if b.only.MatchString(s.title) {
 			s.run()
@@ -54,7 +54,7 @@ func (b *bench) largeStore() {
 	source := b.prepareTree("go")
 	e := b.newEditor(source)
 	stores := map[string]cairn{"a": b.freshCairn(b.copyOf(source, "cairn"), "large"), "b": b.freshCairn(b.copyOf(source, "reference"), "small")}
-	fill(stores["a"], 200, 50, 450)
+	fill(stores["a"], 200, 50, 450, somePrompt)
 	for _, c := range stores {
 		c.run("task", "start", "small")
 		c.run("gc")
@@ -74,7 +74,7 @@ func (b *bench) largeStore() {
 
 // fill adds finished tasks, each in an episode of its own. It writes the commits
 // with one import, since ten thousand saves would take minutes.
-func fill(c cairn, tasks, checkpoints, messages int) {
+func fill(c cairn, tasks, checkpoints, messages int, prompt string) {
 	git := func(stdin string, args ...string) string {
 		return c.feeding(stdin).output(append([]string{"git", "--git-dir", c.inStore("shadow.git")}, args...)...)
 	}
@@ -94,10 +94,12 @@ func fill(c cairn, tasks, checkpoints, messages int) {
 	for t, id := range ids {
 		of := ledger.OfTask{Task: id}
 		bodies := []ledger.Body{&ledger.EpisodeStarted{}, &ledger.TaskStarted{OfTask: of, Title: "An earlier task"}}
+		var parent ledger.CheckpointID
 		for n, commit := range commits[t*checkpoints:][:checkpoints] {
-			bodies = append(bodies, &ledger.Checkpoint{OfTask: of, ID: ledger.CheckpointID(commit), Number: n, Cause: ledger.CauseSave, Content: commit})
+			bodies = append(bodies, &ledger.Checkpoint{OfTask: of, ID: ledger.CheckpointID(commit), Number: n, Cause: ledger.CauseSave, Content: commit, Parent: parent})
+			parent = ledger.CheckpointID(commit)
 			for range messages / checkpoints {
-				bodies = append(bodies, &ledger.MessageAdded{OfTask: of, Role: "user", Text: somePrompt})
+				bodies = append(bodies, &ledger.MessageAdded{OfTask: of, Role: "user", Text: prompt})
 			}
 		}
 		appendEpisode(c, began.Add(time.Duration(t)*time.Second), append(bodies, &ledger.TaskFinished{OfTask: of, Outcome: ledger.Partial}, &ledger.EpisodeClosed{}))

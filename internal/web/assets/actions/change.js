@@ -35,7 +35,7 @@ let busy = false;
  * @param {(warnings: string[]) => Promise<void>} run
  */
 export async function exclusively(run) {
-  if (busy) throw new Error("Another action is still under way, so this one was not started. Try again once that has ended.");
+  if (busy) throw new Error("That was not started, because an earlier action had not ended yet. Try it again afterwards.");
   busy = true;
   dismiss("failure");
   /** @type {string[]} */

@@ -69,7 +69,7 @@ export function leavingList(task, place, total) {
     /** @type {Stretch} */
     const stretch = await get("entries", { task, place: next, after: rowsAtOnce, text: 400 });
     next = (stretch.entries.at(-1)?.place ?? next) + 1;
-    return stretch.entries.map((entry) => el("li.leaving", {}, el("b", {}, kindOf(entry)), " ", theirs(headline(entry.text, 90))));
+    return stretch.entries.map((entry) => el("li.leaving", {}, el("b", {}, kindOf(entry)), " ", theirs(headline(entry.cut ? `${entry.text}\n…` : entry.text, 90))));
   })];
 }
 

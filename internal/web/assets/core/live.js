@@ -68,7 +68,10 @@ export function watchFiles(content, changed, signal, matters = () => true) {
   repeat(async () => {
     if (!matters()) return;
     /** @type {{content: string}} */
-    const now = await post("survey", {}, { signal, warnings: [] });
+    const now = await post("survey", {}, { signal, warnings: [] }).catch((error) => {
+      if (!hasStatus(error, statuses.refused)) throw error;
+      return { content: "refused" }; // The workspace has grown past a limit, which is a change too.
+    });
     if (now.content && now.content !== seen) {
       seen = now.content;
       changed();

@@ -30,8 +30,10 @@ const list = byId("versions");
 const markStop = roam(list);
 const pane = byId("version-pane");
 
-/** What the pane shows. Its controller is aborted once it shows something else. */
-let shown = { key: "", line: "", controller: new AbortController(), goTo: (/** @type {number} */ _line) => {} };
+/** @typedef {(line: number) => void} GoTo */
+
+/** What the pane shows, or is about to. Its controller is aborted once it shows something else. */
+let shown = { key: "", line: "", controller: new AbortController(), filled: Promise.resolve(/** @type {GoTo} */ (() => {})) };
 
 /**
  * The checkpoint that has a version's content. For a deletion, that is the content before it.
@@ -117,23 +119,23 @@ async function showPane(version, { params }) {
   const key = JSON.stringify([version.checkpoint.id, version.from?.id, pathOf(version.file), params.show]);
   if (key !== shown.key) {
     shown.controller.abort();
-    shown = { key, line: "", controller: new AbortController(), goTo: () => {} };
-    const { signal } = shown.controller;
+    const controller = new AbortController();
     fill(pane, el("p.empty.muted", {}, "Reading…"));
     pane.scrollTop = 0;
-    try {
-      const goTo = await fillPane(version, params.show, signal);
-      if (signal.aborted) return;
-      shown.goTo = goTo;
-    } catch (error) {
-      if (signal.aborted) return;
-      shown.key = ""; // The next change tries again.
-      return fill(pane, el("p.empty.muted", {}, prose(messageOf(error))));
-    }
+    const filled = fillPane(version, params.show, controller.signal).catch((error) => {
+      if (!controller.signal.aborted) {
+        shown.key = ""; // The next change tries again.
+        fill(pane, el("p.empty.muted", {}, prose(messageOf(error))));
+      }
+      return () => {};
+    });
+    shown = { key, line: "", controller, filled };
   }
   if ((params.line ?? "") === shown.line) return;
   shown.line = params.line ?? "";
-  shown.goTo(integer(params.line) ?? 1);
+  const { controller, filled } = shown;
+  const goTo = await filled;
+  if (!controller.signal.aborted) goTo(integer(params.line) ?? 1);
 }
 
 /** @param {number} [line] */
@@ -148,7 +150,7 @@ function noteLine(line) {
  * @param {Version} version
  * @param {string | undefined} show
  * @param {AbortSignal} signal
- * @returns {Promise<(line: number) => void>}
+ * @returns {Promise<GoTo>}
  */
 async function fillPane(version, show, signal) {
   const { checkpoint, from, file } = version;

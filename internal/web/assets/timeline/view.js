@@ -4,7 +4,7 @@
 
 import { undo } from "../actions/restore.js";
 import { all, byId, el, fill, hasFocus, inputById, plain, redraw } from "../core/dom.js";
-import { count, moment } from "../core/format.js";
+import { count, moment, shortTitle } from "../core/format.js";
 import { linkTo } from "../core/links.js";
 import { settled } from "../core/live.js";
 import { amended, go, here, href, integer, note, swap } from "../core/place.js";
@@ -79,7 +79,7 @@ export async function showTimeline({ place, state, moved, signal }) {
  * @param {State} state
  */
 function showFrame({ about, all: withRewound, rewound }, state) {
-  redraw(byId("task-title"), about.title, () => about.title);
+  redraw(byId("task-title"), about.title, () => shortTitle(about.title, 120));
   byId("task-title").title = plain(about.title);
   const facts = [stateOf(about), about.agent, moment(about.started), about.id].filter(Boolean);
   redraw(byId("task-facts"), facts, () => facts.map((fact, i) => [i > 0 && " · ", el("span", {}, fact)]));

@@ -49,9 +49,17 @@ export function notify(notice) {
     el("div", {}, el("p", {}, sentence(text)), details.filter(Boolean).map((detail) => el("p.detail", {}, sentence(detail)))),
     act,
     el("button.quiet", { "aria-label": "Dismiss", onclick: () => dismiss(key) }, "✕"));
-  open.set(key, { ...notice, node, cameFrom: document.activeElement, since: performance.now() });
+  const shown = { ...notice, node, cameFrom: document.activeElement, since: performance.now() };
+  open.set(key, shown);
   byId("notices").append(node);
-  act?.focus();
+  const takeFocus = () => {
+    shown.cameFrom = document.activeElement;
+    act?.focus();
+  };
+  // Nothing outside a dialog can have the focus until that has closed.
+  const dialog = document.querySelector("dialog[open]");
+  if (dialog) dialog.addEventListener("close", takeFocus);
+  else takeFocus();
 }
 
 /**
