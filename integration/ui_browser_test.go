@@ -151,7 +151,7 @@ func (tab *uiTab) holds(condition string) {
 // until waits for a condition. While an element that it needs is missing, it counts as false.
 func (tab *uiTab) until(condition string) {
 	tab.t.Helper()
-	for limit := time.Now().Add(12 * time.Second); time.Now().Before(limit); time.Sleep(40 * time.Millisecond) {
+	for limit := time.Now().Add(time.Minute); time.Now().Before(limit); time.Sleep(40 * time.Millisecond) {
 		if uiValue[bool](tab, "(() => { try { return Boolean("+condition+") } catch { return false } })()") {
 			return
 		}

@@ -10,6 +10,7 @@ import (
 	"cairn/internal/store"
 	"cairn/internal/timeline"
 	"cairn/internal/when"
+	"cairn/ledger"
 )
 
 // Jumps are the entries that a text names.
@@ -56,9 +57,9 @@ func Jump(ctx context.Context, s *store.Store, text string, onlyCheckpoints bool
 func (j *Jumps) addTime(t *store.Reader, shown *timeline.Timeline, at time.Time, onlyCheckpoints bool) error {
 	j.Time = at
 	found := -1
-	for place := range slices.Backward(shown.Lines) {
-		if e, ok := shown.Entry(place, false); ok && !e.Rewound && (!onlyCheckpoints || e.Kind == timeline.KindCheckpoint) {
-			if found = place; !e.Time.After(at) {
+	for place, line := range slices.Backward(shown.Lines) {
+		if _, isCheckpoint := line.Body.(*ledger.Checkpoint); shown.HasEntry(place, false) && !shown.Rewound[place] && (isCheckpoint || !onlyCheckpoints) {
+			if found = place; !line.Time.After(at) {
 				break
 			}
 		}

@@ -88,15 +88,13 @@ func ReadWindow(ctx context.Context, s *store.Store, r WindowRequest) (w Window,
 func (w *Window) choose(tl *timeline.Timeline, r WindowRequest) []int {
 	places := make([]int, 0, len(tl.Lines))
 	for i := range tl.Lines {
-		e, shown := tl.Entry(i, false)
-		if shown && e.Rewound {
+		shown := tl.HasEntry(i, false)
+		if shown && tl.Rewound[i] {
 			w.Rewound++
 		} else if shown {
 			w.Newest = i
-		} else if w.All {
-			_, shown = tl.Entry(i, true)
 		}
-		if shown && (w.All || !e.Rewound) {
+		if shown && !tl.Rewound[i] || w.All && tl.HasEntry(i, true) {
 			places = append(places, i)
 		}
 	}

@@ -128,6 +128,19 @@ func (tl *Timeline) Entry(i int, withRewinds bool) (Entry, bool) {
 	return e, true
 }
 
+// HasEntry reports whether [Timeline.Entry] would, but is quicker for the kinds of line that a long task is made of.
+func (tl *Timeline) HasEntry(i int, withRewinds bool) bool {
+	switch b := tl.Lines[i].Body.(type) {
+	case *ledger.MessageAdded:
+		return true
+	case *ledger.Checkpoint:
+		c := tl.ByID[b.ID]
+		return c != nil && c.Dropped == ""
+	}
+	_, has := tl.Entry(i, withRewinds)
+	return has
+}
+
 // FillText gives the entry for a place in a timeline its text, if it is a message's.
 func (l *Ledger) FillText(e *Entry, tl *Timeline, place int) error {
 	if e.Kind != KindMessage {

@@ -23,7 +23,7 @@ import (
 )
 
 // HeapLimit is the memory that the server should stay under, apart from its own code.
-const HeapLimit = 110 << 20
+const HeapLimit = 100 << 20
 
 // Server is the page of one workspace.
 type Server struct {
