@@ -31,7 +31,7 @@ func allCommands() []command {
 		{"restore", "checkpoints", "Bring back a checkpoint's files, or rewind the task to it.", &restoreCmd{}},
 		{"revert", "checkpoints", "Take out steps, or part of one, and keep later edits.", &revertCmd{}},
 		{"undo", "checkpoints", "Take back the last restore, rewind, revert or rollback.", &undoCmd{}},
-		{"ui", "checkpoints", "See and restore checkpoints in a browser.", &uiCmd{}},
+		{"ui", "checkpoints", "Search, read and restore the history in a browser.", &uiCmd{}},
 		{"ls", "history", "List a checkpoint's files.", &lsCmd{}},
 		{"find", "history", "Find files in any checkpoint, deleted ones too.", &findCmd{}},
 		{"blame", "history", "Show the step and the prompt behind each line of a file.", &blameCmd{}},

@@ -64,7 +64,7 @@ func Open(ctx context.Context, s *store.Store, ref, at string, limit int) (out O
 			return err
 		}
 		folders := slices.DeleteFunc(slices.Clone(children), func(c snapshot.Child) bool { return !c.IsFolder() })
-		children = append(folders, slices.DeleteFunc(slices.Clone(children), func(c snapshot.Child) bool { return c.IsFolder() })...)
+		children = slices.Concat(folders, slices.DeleteFunc(slices.Clone(children), func(c snapshot.Child) bool { return c.IsFolder() }))
 		shown := children[:min(limit, len(children))]
 		items, err := itemsOf(t, at, append([]snapshot.Child{{Node: node}}, shown...))
 		if err == nil {
