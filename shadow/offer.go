@@ -70,6 +70,9 @@ func (p *Plan) Offers(ctx context.Context) ([]Offer, error) {
 	return p.joinMoves(p.joinDatabases(offers)), nil
 }
 
+// Digest is equal for two offers only if they replace the same contents by the same contents.
+func (o Offer) Digest() string { return editsDigest(o.edits) }
+
 // join adds another offer's edits to this one.
 func (o *Offer) join(other Offer) {
 	o.edits = append(o.edits, other.edits...)

@@ -58,9 +58,11 @@ type Kept struct {
 }
 
 // Digest is equal for two plans only if they replace the same contents by the same contents.
-func (p *Plan) Digest() string {
+func (p *Plan) Digest() string { return editsDigest(p.edits) }
+
+func editsDigest(edits []snapshot.Edit) string {
 	sum := sha256.New()
-	for _, e := range p.edits {
+	for _, e := range edits {
 		_, _ = fmt.Fprintf(sum, "%q", e.Path) // A hash takes every write.
 		for _, n := range []snapshot.Node{e.From, e.To} {
 			if n.IsFolder() {

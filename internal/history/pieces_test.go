@@ -75,10 +75,30 @@ func TestTheVersionThatACheckpointHoldsHasItsContent(t *testing.T) {
 				w.check(err)
 				version := listed.Versions[listed.Chosen]
 				got := w.point(version.Checkpoint.ID).files[version.File.Path.Path]
-				w.same(name+" in "+w.label(p.ID), []string{fmt.Sprint(got)}, []string{fmt.Sprint(p.files[name])})
+				w.same(name+" in "+w.label(p.ID), []string{version.File.Path.Path, fmt.Sprint(got)}, []string{name, fmt.Sprint(p.files[name])})
 			}
 		}
 	})
+}
+
+func TestAFileThatWasReplacedKeepsItsOwnVersions(t *testing.T) {
+	w := newWorld(t, 1)
+	long := strings.Repeat("line\n", 20)
+	for _, step := range []func(){
+		func() { w.Write("conf", "first\n"); w.Write("old", long) },
+		func() { w.Write("old", long+"more\n") },
+		func() { w.Remove("conf") },
+		func() { w.Remove("old"); w.Write("conf", long+"more\n") },
+	} {
+		step()
+		w.save()
+	}
+	for name, want := range map[string]string{"": "conf 0", "old": "old 1"} {
+		listed, err := history.ListVersions(t.Context(), w.Store, history.VersionsRequest{Path: "conf", At: w.points[1].ID, Name: name, Around: 9})
+		w.check(err)
+		chosen := listed.Versions[listed.Chosen]
+		w.same("the version", []string{fmt.Sprint(chosen.File.Path.Path, " ", chosen.Checkpoint.Number), fmt.Sprint(len(listed.Versions))}, []string{want, "5"})
+	}
 }
 
 func TestOpeningEachFolderListsEveryFile(t *testing.T) {

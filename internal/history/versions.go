@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -21,6 +22,8 @@ type VersionsRequest struct {
 	Path string
 	// At, if set, chooses the version that this checkpoint holds. Otherwise the newest is chosen.
 	At ledger.CheckpointID
+	// Name, if set, is another name that the file has in that checkpoint.
+	Name string
 	// Around is the most versions to give on either side of the chosen one.
 	Around int
 }
@@ -60,7 +63,7 @@ func ListVersions(ctx context.Context, s *store.Store, r VersionsRequest) (out V
 		}
 		chosen := 0
 		if r.At != "" {
-			if chosen = versionHeldBy(h.Step(r.At), touches); chosen < 0 {
+			if chosen = r.choose(h.Step(r.At), touches); chosen < 0 {
 				return fault.NotFound.Errorf("that checkpoint is gone, or has no version of %q; look at the newest version", r.Path)
 			}
 		}
@@ -78,32 +81,48 @@ func ListVersions(ctx context.Context, s *store.Store, r VersionsRequest) (out V
 	return out, err
 }
 
-// touchesOfFile returns the steps that changed a file, newest first, each with just that one change.
-// It leaves out what happened beneath a folder that once had the same name.
+// touchesOfFile returns the changes to a file, newest first, each with its step. A file that was
+// renamed to this path brings its earlier changes along. What happened beneath a folder of the same name is left out.
 func touchesOfFile(h *steps.History, path string) (own []touch) {
-	names := h.Spellings([]string{path})
-	touches, _ := follow(h, names)
+	asked := h.Spellings([]string{path})
+	names := slices.Clone(asked)
+	touches, _ := follow(h, asked)
 	for _, t := range slices.Backward(touches) {
-		i := slices.IndexFunc(t.changes, func(c shadow.Change) bool { return !c.Folder && slices.Contains(names, c.Path) })
-		if i < 0 {
-			i = slices.IndexFunc(t.changes, func(c shadow.Change) bool { return !c.Folder && slices.Contains(names, c.OldPath) })
+		var earlier []string
+		for i, c := range t.changes {
+			if c.Folder || !slices.Contains(names, c.Path) && !slices.Contains(asked, c.OldPath) {
+				continue
+			}
+			own = append(own, touch{t.step, t.changes[i : i+1]})
+			if c.OldPath != "" {
+				earlier = append(earlier, c.OldPath)
+			}
 		}
-		if i < 0 {
-			continue
-		}
-		if old := t.changes[i].OldPath; old != "" && !slices.Contains(names, old) {
-			names = append(names, old)
-		}
-		own = append(own, touch{t.step, t.changes[i : i+1]})
+		names = append(names, earlier...)
 	}
 	return own
 }
 
-// versionHeldBy returns the place of the last of the steps that a checkpoint builds on, or -1. s may be nil.
-func versionHeldBy(s *timeline.Step, touches []touch) int {
+// choose returns the place of the version that a checkpoint holds, or -1. at may be nil.
+//
+// Two of the names can exist side by side, if one file later replaced the other. So the
+// name that was asked for comes first, and another counts only if the checkpoint lacks that one.
+func (r VersionsRequest) choose(at *timeline.Step, touches []touch) int {
+	name := cmp.Or(r.Name, r.Path)
+	exact := lastBuiltOn(at, touches, func(c shadow.Change) bool { return c.Path == name || c.OldPath == name })
+	if exact >= 0 && (touches[exact].step == at || touches[exact].changes[0].Status != shadow.Deleted) {
+		return exact
+	}
+	return lastBuiltOn(at, touches, func(shadow.Change) bool { return true })
+}
+
+// lastBuiltOn returns the place of the last of the wanted changes that a checkpoint builds on, or -1.
+func lastBuiltOn(s *timeline.Step, touches []touch, wanted func(shadow.Change) bool) int {
 	places := make(map[*timeline.Step]int, len(touches))
-	for i, t := range touches {
-		places[t.step] = i
+	for i, t := range slices.Backward(touches) {
+		if wanted(t.changes[0]) {
+			places[t.step] = i
+		}
 	}
 	for ; s != nil; s = s.From {
 		if i, found := places[s]; found {

@@ -111,14 +111,15 @@ func withTask(t *store.Tx, op operation) (_ operation, err error) {
 
 // followPlan applies a plan, unless the operation is a dry run, and describes the outcome.
 func followPlan(t *store.Tx, op operation, plan *shadow.Plan) (Result, error) {
-	digest, err := checkShown(op, plan.Digest())
+	warnings := projectWarnings(t, op, plan)
+	digest, err := checkShown(op, fmt.Sprint(plan.Digest(), plan.Kept, plan.NotRestored, warnings))
 	if err != nil {
 		return Result{}, err
 	}
 	out := Result{
 		Digest: digest, Target: op.target.Base(), Unsaved: !checkpoint.Matches(plan.State, t.Ledger.Base),
 		Action: op.action, Restored: op.target.ID, Task: op.task.ID, Changes: checkpoint.ChangesOf(plan.Changes()), Kept: []checkpoint.Skipped{},
-		Warnings: projectWarnings(t, op, plan), DryRun: op.dryRun, Label: op.label(),
+		Warnings: warnings, DryRun: op.dryRun, Label: op.label(),
 	}
 	for _, warning := range out.Warnings {
 		t.Warn(warning)

@@ -37,8 +37,11 @@ type HunkList struct {
 func (l *HunkList) Choose(q Question) (goOn bool, err error) {
 	for i, h := range q.Hunks {
 		if l.Total >= l.From && len(l.Hunks) < l.Limit {
-			text := q.Text(i)
-			digest := timeline.TextDigest(fmt.Sprintf("%q %q %q", q.Path, h.Title, text))
+			text, whole := q.Text(i), ""
+			if h.Title != "" { // Such a hunk may replace much that has no lines, as a binary file or a folder.
+				whole = q.offer.Digest()
+			}
+			digest := timeline.TextDigest(fmt.Sprintf("%q %q %q %s", q.Path, h.Title, text, whole))
 			l.Hunks = append(l.Hunks, Hunk{ID: HunkID(fmt.Sprint(l.Total, ":", digest)), Path: q.Path, Title: h.Title, Text: text})
 		}
 		l.Total++

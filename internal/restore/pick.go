@@ -24,6 +24,7 @@ type Question struct {
 	Path   string
 	Folder bool
 	*hunks.File
+	offer shadow.Offer
 }
 
 // Chooser puts a question to someone. It returns false if they want no more of them.
@@ -96,7 +97,7 @@ func ask(r *store.Reader, action ledger.Action, offers []shadow.Offer, choose Ch
 		if err != nil {
 			return nil, err
 		}
-		goOn, err := choose(Question{Action: action, Path: cmp.Or(offer.OldPath, offer.Path), Folder: offer.Folder, File: parts.File})
+		goOn, err := choose(Question{Action: action, Path: cmp.Or(offer.OldPath, offer.Path), Folder: offer.Folder, File: parts.File, offer: offer})
 		if err != nil {
 			return nil, err
 		}

@@ -120,8 +120,15 @@ func rewindLine(rewind ledger.Rewind, action ledger.Action) (line ledger.Body, n
 	return &ledger.TaskRewound{OfTask: of, Rewind: rewind.ID, Checkpoint: rewind.Checkpoint}, note
 }
 
-// previewRewinds says what a dry run's rewinds would mean for the conversation.
+// previewRewinds says what a dry run's rewinds would mean for the timeline and the conversation.
 func previewRewinds(t *store.Tx, op operation, out *Result) error {
+	for _, rewind := range op.rewinds {
+		if rewind.Undone {
+			out.Notes = appendNew(out.Notes, "The rewound entries would come back into the timeline.")
+		} else if op.action == ledger.ActionUndo {
+			out.Notes = appendNew(out.Notes, "The timeline would be rewound again.")
+		}
+	}
 	reports, err := transcript.Preview(t, op.rewinds)
 	for _, report := range reports {
 		out.addReport(report)

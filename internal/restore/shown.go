@@ -7,11 +7,11 @@ import (
 	"cairn/internal/timeline"
 )
 
-// Digest sums up all that a dry run showed. An operation that is given one does exactly that, or nothing.
+// Digest sums up what a dry run would do to files and timelines, and what it would leave undone.
+// An operation that is given one does exactly that, or nothing.
 type Digest string
 
-// checkShown returns the digest of an operation whose changes to files have the given one. It
-// fails if someone was shown another.
+// checkShown returns an operation's digest, and fails if someone was shown another. files describes its effect on the workspace.
 func checkShown(op operation, files string) (Digest, error) {
 	now := Digest(timeline.TextDigest(fmt.Sprintln(op.action, op.target.ID, files, op.besides)))
 	if op.shown != "" && op.shown != now {

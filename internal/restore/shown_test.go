@@ -6,6 +6,7 @@ import (
 
 	"cairn/internal/fault"
 	"cairn/internal/restore"
+	"cairn/internal/store"
 	"cairn/internal/task"
 )
 
@@ -62,6 +63,43 @@ func TestAnActionDoesOnlyWhatItsDryRunShowed(t *testing.T) {
 			f.NoErr(err)
 		})
 	}
+}
+
+func TestAnUndoIsOfTheOperationThatWasMeant(t *testing.T) {
+	f := newFixture(t)
+	mine := f.restore(restore.Request{Checkpoint: "0"})
+	var at int64
+	f.NoErr(f.Store.View(t.Context(), 0, func(r *store.Reader) error {
+		at = r.Ledger.UndoAt
+		return nil
+	}))
+	f.undo(restore.UndoRequest{})
+	f.Equal(f.restore(restore.Request{Checkpoint: "0"}).Safety, mine.Safety)
+	_, err := restore.Undo(t.Context(), f.Store, restore.UndoRequest{Safety: mine.Safety, At: at})
+	f.Equal(fault.CodeOf(err), fault.Refused)
+	f.Equal(f.Read("a"), "a0")
+}
+
+func TestTheDryRunOfAnUndoSaysWhatHappensToTheTimeline(t *testing.T) {
+	f := newFixture(t)
+	f.restore(restore.Request{Checkpoint: "0", Rewind: true, Yes: true})
+	f.Equal(f.undo(restore.UndoRequest{DryRun: true}).Notes, []string{"The rewound entries would come back into the timeline."})
+	f.undo(restore.UndoRequest{})
+	f.Equal(f.undo(restore.UndoRequest{DryRun: true}).Notes, []string{"The timeline would be rewound again."})
+}
+
+func TestAHunkWithoutLinesIsTiedToWhatItReplaces(t *testing.T) {
+	f := newFixture(t)
+	f.Write("a", "\x00shown")
+	list := restore.HunkList{Limit: 1}
+	f.restore(restore.Request{Checkpoint: "1", Paths: []string{"a"}, Choose: list.Choose})
+	f.Write("a", "\x00unseen")
+	_, err := restore.OneHunk(t.Context(), f.Store, "1", "a", list.Hunks[0].ID)
+	f.True(fault.IsStale(err))
+	f.Write("a", "\x00shown")
+	_, err = restore.OneHunk(t.Context(), f.Store, "1", "a", list.Hunks[0].ID)
+	f.NoErr(err)
+	f.Equal(f.Read("a"), "a1")
 }
 
 func TestOneHunkComesBackOnlyAsItWasListed(t *testing.T) {

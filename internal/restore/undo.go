@@ -1,6 +1,7 @@
 package restore
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -22,6 +23,8 @@ type UndoRequest struct {
 	// Safety, if set, must be the safety checkpoint of the last operation. It keeps an
 	// undo that was offered a while ago from taking back a later restore.
 	Safety ledger.CheckpointID
+	// At, if set, must be the [timeline.Index.UndoAt] of that operation, since two can have the same safety checkpoint.
+	At int64
 	// Shown, if set, is the digest of the dry run that someone has agreed to.
 	Shown Digest
 }
@@ -66,8 +69,8 @@ func operationsToUndo(t *store.Tx, r UndoRequest) ([]timeline.Operation, error) 
 	if last == nil {
 		return nil, checkpoint.WithDeletions(t.Reader, fault.NotFound.Errorf("there is no restore, rewind or revert to undo; to go back to a checkpoint, use 'cairn restore'"))
 	}
-	if r.Safety != "" && r.Safety != last.Safety {
-		return nil, fault.Refused.Errorf("another restore has happened since, so nothing was changed; to go back further, restore checkpoint %s", timeline.ShortID(r.Safety))
+	if r.Safety != "" && r.Safety != last.Safety || r.At != 0 && r.At != t.Ledger.UndoAt {
+		return nil, fault.Refused.Errorf("another restore has happened since, so nothing was changed; to go back further, restore checkpoint %s", timeline.ShortID(cmp.Or(r.Safety, last.Safety)))
 	}
 	if r.Steps == nil {
 		return t.Ledger.Operations(t.Ledger.UndoAt)

@@ -37,7 +37,7 @@ type Work struct {
 func Find(r *store.Reader, tl *timeline.Timeline, number int, paths []string) (Work, error) {
 	if len(tl.Turns) == 0 {
 		return Work{}, fault.NotFound.Errorf("task %s has no prompt, so it has no turn to revert; 'cairn task list' shows the agents' conversations, and --task picks one", tl.Task.ID)
-	} else if number > len(tl.Turns) {
+	} else if number < 0 || number > len(tl.Turns) {
 		return Work{}, fault.NotFound.Errorf("there is no turn %d, since the task has %s; 'cairn log' shows their numbers", number, english.Count(len(tl.Turns), "turn"))
 	}
 	turn := tl.Turns[cmp.Or(number, len(tl.Turns))-1]

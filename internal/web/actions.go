@@ -111,12 +111,13 @@ func restoreCheckpoint(c call, in restoreInput) (restored, error) {
 
 type undoInput struct {
 	consent
-	// Safety, if set, picks out the restore that the person means to take back.
+	// Safety and At, if set, pick out the restore that the person means to take back. See [undoable].
 	Safety ledger.CheckpointID `json:"safety"`
+	At     int64               `json:"at"`
 }
 
 func undo(c call, in undoInput) (restored, error) {
-	return c.report(restore.Undo(c.ctx, c.Store, restore.UndoRequest{Safety: in.Safety, DryRun: in.DryRun, Shown: in.Shown}))
+	return c.report(restore.Undo(c.ctx, c.Store, restore.UndoRequest{Safety: in.Safety, At: in.At, DryRun: in.DryRun, Shown: in.Shown}))
 }
 
 // reverted names what to revert: a checkpoint's step, or a turn of the query's "task".
@@ -131,10 +132,13 @@ type revertInput struct {
 }
 
 func revert(c call, in revertInput) (restored, error) {
-	if (in.Step == "") == (in.Turn == nil) {
+	paths := c.query.paths()
+	if c.query.err != nil {
+		return restored{}, c.query.err
+	} else if (in.Step == "") == (in.Turn == nil) {
 		return restored{}, fault.Usage.Errorf(`a revert needs either "step" or "turn"`)
 	}
-	return c.report(restore.Revert(c.ctx, c.Store, restore.RevertRequest{Steps: in.Step, Turn: in.Turn, DryRun: in.DryRun, Shown: in.Shown}))
+	return c.report(restore.Revert(c.ctx, c.Store, restore.RevertRequest{Steps: in.Step, Turn: in.Turn, Paths: paths, DryRun: in.DryRun, Shown: in.Shown}))
 }
 
 // hunksInput names a checkpoint to restore, or else what to revert.

@@ -32,7 +32,7 @@ type none struct{}
 // begin opens the store for a request. The query's "task" picks the task. The caller closes the call's warnings.
 func (s *Server) begin(r *http.Request) (c call, err error) {
 	c = call{
-		ctx: r.Context(), query: &query{Values: r.URL.Query()}, fromPage: r.Header.Get(readerHeader) == "page",
+		ctx: r.Context(), query: queryOf(r), fromPage: r.Header.Get(readerHeader) == "page",
 		warnings: &warnings{Notifier: s.options.Notify, waiting: &s.waiting},
 	}
 	if r.Method == http.MethodPost {

@@ -26,7 +26,9 @@ func openPath(c call, _ none) (history.Opened, error) {
 }
 
 func listVersions(c call, _ none) (history.Versions, error) {
-	request := history.VersionsRequest{Path: c.query.path(), At: ledger.CheckpointID(c.query.Get("checkpoint")), Around: c.query.count("around", 50)}
+	request := history.VersionsRequest{
+		Path: c.query.path(), At: ledger.CheckpointID(c.query.Get("checkpoint")), Name: c.query.Get("as"), Around: c.query.count("around", 50),
+	}
 	if c.query.err != nil {
 		return history.Versions{}, c.query.err
 	}

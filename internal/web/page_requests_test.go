@@ -77,6 +77,7 @@ func TestBadQueriesAreRefusedAndChangeNothing(t *testing.T) {
 		"GET /api/entries?after=-1", "GET /api/entries?place=x", "GET /api/tasks?q=" + strings.Repeat("x", history.MaxQuery+1) + "&limit=x", "GET /api/file/lines",
 		"GET /api/file/versions?path=", "GET /api/search/paths?deleted=perhaps", `POST /api/restore?path= {"checkpoint":"0"}`,
 		`POST /api/restore {"checkpoint":"0","hunk":"0:x"}`, `POST /api/restore?path=a.txt {"checkpoint":"0","hunk":"0:x","dry_run":true}`,
+		`POST /api/restore?path=100%.txt {"checkpoint":"0"}`, `POST /api/restore?path=a;b {"checkpoint":"0"}`, `POST /api/revert?path=b&path= {"step":"1"}`,
 		"POST /api/revert {}", `POST /api/revert {"step":"1","turn":1}`, "POST /api/include {}", "POST /api/include?path=.. {}",
 	} {
 		words := append(strings.Fields(request), "")
@@ -84,6 +85,10 @@ func TestBadQueriesAreRefusedAndChangeNothing(t *testing.T) {
 			t.Errorf("%.80s: got %d %s", request, w.Code, w.Body)
 		}
 	}
+	_, err := task.AddMessage(t.Context(), p.Store, "user", "A prompt begins a turn.")
+	p.is.NoErr(err)
+	p.is.Equal(p.post("/api/revert", `{"turn":-1}`).Code, http.StatusNotFound)
+	p.is.Equal(p.post("/api/revert?path=other", `{"step":"1"}`).Code, http.StatusNotFound)
 	p.is.Equal(p.Read("a.txt"), "two\n")
 }
 

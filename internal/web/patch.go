@@ -31,7 +31,7 @@ func pathsOf(f checkpoint.File) []string {
 // ofFile turns a function into a handler for the file that the query's "diff" and "file" name.
 func (s *Server) ofFile(do func(http.ResponseWriter, *http.Request, *query, diffFile) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		q := &query{Values: r.URL.Query()}
+		q := queryOf(r)
 		if err := s.diffs.use(q.Values, func(f diffFile) error { return do(w, r, q, f) }); err != nil {
 			writeError(w, err)
 		}

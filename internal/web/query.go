@@ -1,7 +1,9 @@
 package web
 
 import (
+	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 
 	"cairn/internal/fault"
@@ -16,6 +18,13 @@ const maxListed = 5000
 type query struct {
 	url.Values
 	err error
+	// malformed is set if a part of the address could not be read, and so is missing from the values.
+	malformed error
+}
+
+func queryOf(r *http.Request) *query {
+	values, err := url.ParseQuery(r.URL.RawQuery)
+	return &query{Values: values, malformed: err}
 }
 
 func (q *query) fail(err error) {
@@ -67,19 +76,21 @@ func (q *query) words() history.Words {
 	return words
 }
 
-// path returns "path", which must name something in the workspace. Paths come in the
-// address and not in the body, because JSON cannot carry one that is not UTF-8.
-func (q *query) path() string {
-	if q.Get("path") == "" {
-		q.fail(fault.Usage.Errorf(`the request needs a file; give it as "path" in the address`))
-	}
-	return q.Get("path")
-}
-
-// paths is path for a request that may have none or several.
+// paths returns each "path". Paths come in the address and not in the body, because JSON cannot carry one that is not UTF-8.
+// One that is empty or unreadable is refused, since an action without it would cover the whole workspace.
 func (q *query) paths() []string {
-	if q.Has("path") {
-		q.path() // An empty path would stand for the whole workspace.
+	if q.malformed != nil {
+		q.fail(fault.Usage.Errorf("the address cannot be read (%w); percent-encode each value", q.malformed))
+	} else if slices.Contains(q.Values["path"], "") {
+		q.fail(fault.Usage.Errorf(`a "path" in the address is empty; name a file or a folder`))
 	}
 	return q.Values["path"]
+}
+
+// path is paths for a request that needs exactly one.
+func (q *query) path() string {
+	if len(q.paths()) != 1 {
+		q.fail(fault.Usage.Errorf(`the request needs one file; give it as "path" in the address`))
+	}
+	return q.Get("path")
 }

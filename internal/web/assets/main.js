@@ -3,7 +3,7 @@
 import { get, hasStatus, statuses } from "./core/api.js";
 import { all, byId, fill, plain, prose } from "./core/dom.js";
 import { capital, messageOf } from "./core/format.js";
-import { announce, keepListening, on } from "./core/live.js";
+import { keepListening, on, settled } from "./core/live.js";
 import { here } from "./core/place.js";
 import { showFolder } from "./files/browser.js";
 import { showFile } from "./files/history.js";
@@ -92,6 +92,8 @@ async function drawOnce(signal) {
   reveal(place.view);
 }
 
+const drawAgainLater = settled(() => failure && draw(), 3000);
+
 /** Draws the view. Changes that come meanwhile are drawn together afterwards, so an old answer never lands on a newer one. */
 async function draw() {
   if (drawing?.of === visit) {
@@ -109,7 +111,7 @@ async function draw() {
     } catch (error) {
       if (signal.aborted) break;
       failure = messageOf(error);
-      setTimeout(() => failure && !signal.aborted && announce("changed"), 3000);
+      drawAgainLater();
     }
     showTrouble(failure);
   }

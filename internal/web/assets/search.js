@@ -134,10 +134,11 @@ export async function showSearch({ place, moved, signal }) {
   if (moved) fill(byId("search-remark"), q && "Searching…");
   const [jump, ...others] = sections.map((section) => section.load(q, signal));
   await jump;
+  signal.throwIfAborted();
   const [named] = all(sections[0].list, "a");
   const wanted = jumpsAtOnce;
   jumpsAtOnce = false;
-  if (wanted && named && !signal.aborted) return swap(named.getAttribute("href") ?? "");
+  if (wanted && named) return swap(named.getAttribute("href") ?? "");
   await Promise.all(others);
   signal.throwIfAborted();
   if (wanted) all(results, "a")[0]?.focus();

@@ -96,5 +96,5 @@ export const previewOf = (outcome, warnings, source, leaving) => [
   leaving,
   skippedList("These cannot be restored", outcome.not_restored),
   skippedList("These stay as they are", outcome.kept),
-  el("p.muted", {}, outcome.unsaved && "You have unsaved work. It goes into a safety checkpoint first. ", "Undo takes all of this back."),
+  el("p.muted", {}, "Any unsaved work goes into a safety checkpoint first, so Undo takes all of this back."),
 ];

@@ -12,7 +12,7 @@ import { leavingList, previewOf } from "./preview.js";
 
 /** @import {Content} from "../core/dom.js" */
 /** @import {Params} from "../core/place.js" */
-/** @import {Checkpoint, Ref, Task} from "../core/types.js" */
+/** @import {Checkpoint, Ref, Task, Undoable} from "../core/types.js" */
 /** @import {HunkSource} from "../diff/hunks.js" */
 /** @import {Outcome} from "./change.js" */
 
@@ -31,7 +31,7 @@ import { leavingList, previewOf } from "./preview.js";
 async function carryOut({ route, input, query, done }, warnings) {
   /** @type {Outcome} */
   const outcome = await post(route, input, { query, warnings });
-  report(done(outcome), outcome, warnings, () => undo({ safety: outcome.undo?.safety }));
+  report(done(outcome), outcome, warnings, () => undo(outcome.undo ?? undefined));
 }
 
 /**
@@ -54,6 +54,7 @@ function askFirst(action, { title, verb, intro, source, leaving }) {
       const outcome = await post(action.route, { ...action.input, dry_run: true }, { query: action.query, signal, warnings });
       return {
         digest: outcome.digest,
+        remarks: [...warnings, ...(outcome.notes ?? [])],
         cannot: !changesFiles(outcome) && outcome.action !== "rewind" && outcome.action !== "undo",
         body: () => [el("p", {}, intro?.(outcome)), ...previewOf(outcome, warnings, source ?? { input: { checkpoint: outcome.target.id } }, leaving?.(outcome))],
       };
@@ -63,19 +64,21 @@ function askFirst(action, { title, verb, intro, source, leaving }) {
 }
 
 /**
- * Takes the last operation back. It asks first if that would also take later work out of the folder.
- * @param {{safety?: string, askFirst?: boolean}} options safety picks out the operation that someone means.
+ * Takes the last operation back. It asks first, unless someone means the one that
+ * they have just been told of, and no later work would leave the folder with it.
+ * @param {Undoable} [meant]
  */
-export function undo({ safety, askFirst: always }) {
+export function undo(meant) {
+  const input = { safety: meant?.safety, at: meant?.at };
   /** @type {Action} */
-  const action = { route: "undo", input: { safety }, done: ({ target }) => ["Returned to ", linkTo(target)] };
+  const action = { route: "undo", input, done: ({ target }) => ["Returned to ", linkTo(target)] };
   const withDialog = () => askFirst(action, { title: "Undo the last change to the files?", verb: "Undo", intro: ({ target }) => ["This goes back to ", ...nameOf(target), "."] });
-  if (always) return withDialog();
+  if (!meant) return withDialog();
   atOnce(async (warnings) => {
     /** @type {Outcome} */
-    const preview = await post("undo", { safety, dry_run: true }, { warnings: [] });
+    const preview = await post("undo", { ...input, dry_run: true }, { warnings: [] });
     if (preview.unsaved || preview.later_saves) withDialog();
-    else await carryOut({ ...action, input: { safety, shown: preview.digest } }, warnings);
+    else await carryOut({ ...action, input: { ...input, shown: preview.digest } }, warnings);
   });
 }
 

@@ -110,7 +110,7 @@ async function load(place) {
   const isUnsaved = place.params.diff === "unsaved";
   fill(byId("diff-title"), titleOf(place));
   byId("against-choice").hidden = isUnsaved;
-  fill(againstButton, { "": "The step before", workspace: "The workspace" }[place.params.against ?? ""] ?? "Another checkpoint");
+  fill(againstButton, (!place.params.against && "The step before") || (place.params.against === "workspace" ? "The workspace" : "Another checkpoint"));
   try {
     // With a task, the unsaved changes would count from that task's last checkpoint.
     comparison = await Comparison.open(requestOf(place), { task: isUnsaved ? undefined : place.id }, signal);

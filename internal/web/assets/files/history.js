@@ -1,6 +1,6 @@
 // The view of one file's history.
 //
-// Its address is "#file/CHECKPOINT?path=…", which shows the version that this checkpoint holds.
+// Its address is "#file/CHECKPOINT?path=…", which shows the version that this checkpoint holds. "as" is set if the file has another name there.
 // "show" is "changes" or "workspace", or missing for the file's content. "line" is the reader's place.
 
 import { restoreFile, restoreHunk } from "../actions/restore.js";
@@ -45,11 +45,12 @@ const holderOf = ({ checkpoint, from, file }) => (file.status === "deleted" && f
 export async function showFile({ place, moved, signal }) {
   const path = place.params.path ?? "";
   /** @type {Versions} */
-  const listed = await get("file/versions", { path, checkpoint: place.id, around: 30 }, signal);
+  const listed = await get("file/versions", { path, checkpoint: place.id, as: place.params.as, around: 30 }, signal);
   const version = listed.versions[listed.chosen];
+  const to = (/** @type {Version} */ { checkpoint, file }, /** @type {string | undefined} */ line = undefined) =>
+    href("file", checkpoint.id, { path, as: pathOf(file) !== path && pathOf(file), show: place.params.show, line });
   // Without this, the next save of the file would take the reader to another version.
-  if (!place.id) note(href("file", version.checkpoint.id, place.params));
-  const to = (/** @type {Version} */ other) => toFile(path, other.checkpoint.id, place.params.show);
+  if (!place.id) note(to(version, place.params.line));
   showList(listed, to, moved);
   showHeader(listed, to, here());
   showPane(version, here());
@@ -66,11 +67,12 @@ function showList({ versions, chosen, newer, older }, to, moved) {
   reconcile(list, [
     beyond("newer", newer, versions[0]),
     ...versions.map((version, i) => ({
-      key: version.checkpoint.id,
+      key: `${version.checkpoint.id} ${pathOf(version.file)}`,
       data: [version, i === chosen, to(version)],
       build: () => el("li", {}, el("a", { href: to(version), "aria-current": i === chosen && "true" },
         el("span.title", {}, statusLetter(version.file.status), " ", `Checkpoint ${version.checkpoint.number} `, version.rewound && tag("rewound", "bad")),
         el("span", { dir: "auto" }, headline(version.prompt || version.command || version.message, 90)),
+        pathOf(version.file) !== here().params.path && el("span.muted", {}, "As ", theirs(pathOf(version.file))),
         el("span.muted", { dir: "auto" }, shortTitle(version.checkpoint.task_title)),
         el("span.muted", {}, `${capital(statusWord(version.file.status))} · ${moment(version.time)}`))),
     })),
@@ -102,8 +104,8 @@ function showHeader({ versions, chosen, newer, older }, to, { params }) {
   const step = (/** @type {string} */ id, /** @type {string} */ label, /** @type {Version | undefined} */ other) =>
     el("a.button", { id, href: to(other ?? version), "aria-disabled": !other && "true" }, label);
   const mode = (/** @type {string | undefined} */ show, /** @type {string} */ label) =>
-    el("a", { id: `show-${show ?? "content"}`, href: href("file", here().id, { path: params.path, show }), "aria-current": show === params.show && "true" }, label);
-  redraw(byId("file-tools"), [here().id, params.path, params.show, versions[chosen - 1], versions[chosen + 1]], () => [
+    el("a", { id: `show-${show ?? "content"}`, href: href("file", here().id, { path: params.path, as: params.as, show }), "aria-current": show === params.show && "true" }, label);
+  redraw(byId("file-tools"), [here().id, params.path, params.as, params.show, versions[chosen - 1], versions[chosen + 1]], () => [
     step("older", "← Older", versions[chosen + 1]),
     step("newer-version", "Newer →", versions[chosen - 1]),
     el("nav.segments", { "aria-label": "What to show" }, mode(undefined, "Content"), mode("changes", "Changes"), mode("workspace", "Against the workspace")),

@@ -144,7 +144,7 @@ byId("entries").addEventListener("click", (event) => {
 byId("choose-task").addEventListener("click", () => chooseTask(here().id));
 byId("show-rewound").addEventListener("change", () => swap(amended({ ...withoutRewoundAnchor(), rewound: inputById("show-rewound").checked })));
 byId("unsaved").addEventListener("click", () => go(amended({ ...withoutDiff, ...readingPlace(), diff: "unsaved" })));
-byId("undo-last").addEventListener("click", () => undo({ askFirst: true }));
+byId("undo-last").addEventListener("click", () => undo());
 
 /** The reader's place as an entry, since a rewound checkpoint as the anchor would bring the rewound entries back. */
 function withoutRewoundAnchor() {

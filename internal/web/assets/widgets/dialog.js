@@ -37,8 +37,8 @@ export const showDialog = (title, body) =>
 
 /**
  * What an action would do. digest goes back to the server, which refuses if that is no longer so.
- * With cannot, there is nothing to agree to.
- * @typedef {{digest: string, body: () => Content, cannot?: boolean}} Preview
+ * The body is drawn again if the digest or the remarks change. With cannot, there is nothing to agree to.
+ * @typedef {{digest: string, remarks?: string[], body: () => Content, cannot?: boolean}} Preview
  */
 
 /**
@@ -74,6 +74,7 @@ export function ask({ title, verb, danger, aboutFiles, preview, fields, submit, 
 
   /** @type {string | undefined} */
   let digest;
+  let said = "";
   let ready = false;
   let pending = false;
   let looks = Promise.resolve();
@@ -92,7 +93,8 @@ export function ask({ title, verb, danger, aboutFiles, preview, fields, submit, 
     queued = false;
     /** @type {Preview} */
     const now = await preview(dialog.signal).catch((error) => ({ digest: messageOf(error), body: () => el("p.problem", {}, prose(messageOf(error))), cannot: true }));
-    if (now.digest === digest || pending || dialog.signal.aborted) return;
+    if ((now.digest === digest && String(now.remarks) === said) || pending || dialog.signal.aborted) return;
+    said = String(now.remarks);
     const isNews = digest !== undefined;
     [digest, ready, changed.hidden] = [now.digest, false, !isNews];
     fill(shown, now.body());
