@@ -19,6 +19,7 @@ var screenshots = flag.String("screenshots", "", "write screenshots of every vie
 // uiWindow is what the tests need of a browser's window. Keys are named as in chromedp's package kb.
 type uiWindow interface {
 	load(url string) error
+	reload() error
 	// evaluate returns the string that an expression's promise resolves to.
 	evaluate(expression string) (string, error)
 	clickAt(x, y float64) error
@@ -108,7 +109,7 @@ func (tab *uiTab) place() string {
 
 func (tab *uiTab) reloads() {
 	tab.t.Helper()
-	tab.opens(tab.place())
+	tab.is.NoErr(tab.window.reload())
 }
 
 // goesBack presses the browser's Back button.

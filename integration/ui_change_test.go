@@ -100,6 +100,8 @@ func pageShowsWhereTheFilesAre(tab *uiTab) {
 	tab.click("#position a")
 	tab.shows(card(1)+"[data-current]", "add b")
 	tab.shows(".happening", "Restored checkpoint 1 of “Count up”")
+	tab.chooses(card(0)+" .restore", "Files and task")
+	tab.shows("dialog .leaving", "Restored checkpoint 1 of task “Count up”")
 }
 
 func pageAsksBeforeUndo(tab *uiTab) {
@@ -151,8 +153,10 @@ func pageListsARewind(tab *uiTab) {
 	tab.shows("dialog .problem", "Nothing was changed")
 	tab.is.Equal(tab.read("unseen"), "work")
 	tab.shows("dialog", "111 files will change")
+	tab.ok("message", "add", "and another")
+	tab.shows("dialog .warning", "This keeps changing")
 	tab.agrees()
-	tab.shows(".notice", "133 entries left the timeline")
+	tab.shows(".notice", "134 entries left the timeline")
 	tab.is.Equal(tab.read("../talk"), "start\n")
 }
 

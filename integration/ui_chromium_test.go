@@ -57,6 +57,8 @@ func openChromiumWindow(browser context.Context, w *world, onConsole func(string
 
 func (c chromiumWindow) load(url string) error { return chromedp.Do(c.ctx, chromedp.Navigate(url)) }
 
+func (c chromiumWindow) reload() error { return chromedp.Do(c.ctx, chromedp.Reload()) }
+
 func (c chromiumWindow) evaluate(expression string) (string, error) {
 	return chromedp.Run(c.ctx, chromedp.Evaluate[string](expression, chromedp.EvalAwaitPromise))
 }

@@ -14,6 +14,7 @@ func diffCases() []uiCase {
 		{"shows diffs in both layouts", uiStory, pageShowsDiffs, true},
 		{"marks a diff with the workspace as stale", uiStory, pageMarksAStaleDiff, true},
 		{"offers new checkpoints and marks rewound ones", uiStory + "; cairn restore 1 --rewind --yes", pageOffersCheckpoints, false},
+		{"says that a diff's checkpoint is rewound or gone", uiStory + "; echo four > a.txt; cairn save", pageFollowsADiffsCheckpoint, false},
 		{"tells a link from a file", "echo target > was-file; ln -s one link; cairn save; rm link was-file; ln -s two link; ln -s target was-file; cairn save", pageTellsLinks, false},
 		{"tells deep paths apart", "", pageTellsDeepPathsApart, false},
 		{"highlights syntax", `printf 'package a\n/* one\ntwo */\nvar x = "old"\n' > a.go; cairn save; sed s/old/new/ a.go > b; mv b a.go; cairn save`, pageHighlights, true},
@@ -90,6 +91,20 @@ func pageOffersCheckpoints(tab *uiTab) {
 	tab.until(`$$("dialog [data-number]").map(e => e.dataset.number).join() === "1"`)
 	tab.types(kb.Tab + kb.Enter)
 	tab.hasRows("2||one", "|2|two")
+}
+
+func pageFollowsADiffsCheckpoint(tab *uiTab) {
+	tab.mayBeRefused.Store(true)
+	tab.click(card(2) + " .view")
+	tab.hasRows("2||two", "|2|three")
+	tab.ok("restore", "1", "--rewind", "--yes")
+	tab.shows("#diff-marks", "rewound")
+	tab.ok("undo")
+	tab.hides("#diff-marks", "rewound")
+	tab.sh("for n in 5 6; do echo $n > a.txt; cairn save; cairn restore latest; done; cairn gc --keep-last 1 --yes")
+	tab.shows("#patches", "Checkpoint 2 is gone")
+	tab.opens("#file?path=a.txt")
+	tab.shows("#versions a", "Earlier checkpoints are gone")
 }
 
 func pageTellsLinks(tab *uiTab) {

@@ -116,6 +116,10 @@ func (f firefoxWindow) load(url string) error {
 	return f.call("browsingContext.navigate", object{"context": f.Context, "url": url, "wait": "complete"}, nil)
 }
 
+func (f firefoxWindow) reload() error {
+	return f.call("browsingContext.reload", object{"context": f.Context, "wait": "complete"}, nil)
+}
+
 func (f firefoxWindow) evaluate(expression string) (string, error) {
 	var out struct {
 		Result           struct{ Value string }

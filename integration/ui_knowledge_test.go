@@ -101,6 +101,7 @@ func pagePromotesWhatItShows(tab *uiTab) {
 	tab.agrees()
 	tab.shows(".notice", "Promoted")
 	tab.contains(tab.sh("cat .ai/repo/knowledge/curated/*.md"), "class: constraint", "by stealth", "Read it")
+	tab.until(`$("#knowledge-view").contains(document.activeElement)`)
 }
 
 func pageSaysAReviewCameFirst(tab *uiTab) {

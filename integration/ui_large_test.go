@@ -140,4 +140,7 @@ func pageReadsALongDiff(tab *uiTab) {
 	tab.reloads()
 	tab.hasAtTop("#version-pane", `[data-line="31415"]`)
 	tab.holds(`$$("tr").length <= 800`)
+	tab.click("#older")
+	tab.shows("#file-facts", "Version 1")
+	tab.hasAtTop("#version-pane", `[data-line="31415"]`)
 }

@@ -16,6 +16,9 @@ func placeCases() []uiCase {
 		{"says so if an address leads nowhere", uiStory, pageSaysWhatIsMissing, false},
 		{"keeps the place in a diff", `for f in a b c; do seq 400 > $f; done; cairn save -q`, pageKeepsThePlaceInADiff, true},
 		{"keeps the place in a timeline", `cairn save -q; for i in $(seq 40); do cairn message add -q "note $i"; done`, pageKeepsThePlaceInATimeline, true},
+		{"keeps the place beside a diff, and for Tab", `cairn save -q; for i in $(seq 40); do echo $i > a; cairn save -q -m "$(seq -s ' ' 60)"; done`, pageKeepsThePlaceBesideADiff, true},
+		{"keeps the place in an expanded reply", uiStory + "; seq 3000 | cairn message add -", pageKeepsThePlaceInAReply, false},
+		{"keeps the place in a long folder", `for i in $(seq 100 399); do echo $i > f$i; done; cairn save -q`, pageKeepsThePlaceInAFolder, false},
 		{"closes a dialog on Back", uiTwoTasks, pageClosesADialogOnBack, true},
 		{"tells similar tasks apart on a phone", `for i in $(seq 39); do cairn task start -q "$(printf 'Make the importer of invoices cope with %.0s' 1 2 3 4)case $i."; done`, pageTellsTasksApart, false},
 		{"explains an old token", uiStory, pageExplainsAnOldToken, true},
@@ -109,6 +112,41 @@ func pageKeepsThePlaceInATimeline(tab *uiTab) {
 	tab.hasAtTop("#scroll", entry)
 	tab.reloads()
 	tab.hasAtTop("#scroll", entry)
+}
+
+func pageKeepsThePlaceBesideADiff(tab *uiTab) {
+	tab.click(card(39) + " .view")
+	tab.shows("#diff-totals", "1 file")
+	tab.scrollsTo(card(20))
+	tab.isAt("entry=")
+	tab.types(kb.Escape)
+	tab.until(`!$("#diff")`)
+	tab.hasFocus("#scroll")
+	tab.catchesUp()
+	tab.hasAtTop("#scroll", card(20))
+	tab.types(kb.Tab)
+	tab.hasFocus(card(20) + " .view")
+}
+
+func pageKeepsThePlaceInAReply(tab *uiTab) {
+	tab.click(".message .rest")
+	tab.shows(".message", "2999")
+	tab.does(`$("#scroll").scrollTop += 20000`)
+	tab.isAt("into=")
+	before := uiValue[int](tab, `Math.round(top($$(".message").at(-1)))`)
+	tab.reloads()
+	tab.until(fmt.Sprintf(`Math.abs(top($$(".message").at(-1)) - %d) < 70`, before))
+}
+
+func pageKeepsThePlaceInAFolder(tab *uiTab) {
+	tab.click("#to-files")
+	tab.clickOn("#folder-list button", "100 more")
+	tab.clickOn(".item", "f350")
+	tab.shows(".code", "350")
+	tab.goesBack()
+	tab.until(`document.activeElement.textContent.startsWith("f350") && top(document.activeElement) < innerHeight`)
+	tab.reloads()
+	tab.until(`document.activeElement.textContent.startsWith("f350") && top(document.activeElement) < innerHeight`)
 }
 
 func pageClosesADialogOnBack(tab *uiTab) {

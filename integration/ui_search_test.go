@@ -53,7 +53,7 @@ func pageJumps(tab *uiTab) {
 	}
 	tab.addEvents(events)
 	tab.shows(".message", "minute 299.")
-	for text, want := range map[string]string{"1": "second", "good": "third", start.Add(100*time.Minute + 30*time.Second).Format(time.DateTime): "minute 100."} {
+	for text, want := range map[string]string{"1": "second", "good": "third", "turn 1": "Go on to three", start.Add(100*time.Minute + 30*time.Second).Format(time.DateTime): "minute 100."} {
 		tab.fills("#search", text+kb.Enter)
 		tab.shows(".singled-out", want)
 		tab.hasFocus(".singled-out")

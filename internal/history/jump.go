@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -20,7 +21,7 @@ type Jumps struct {
 	Time time.Time `json:"time,omitzero"`
 }
 
-// Jump reads a text as the number, name or id of a checkpoint, or else as a time.
+// Jump reads a text as the number, name or id of a checkpoint, as "turn N", or else as a time.
 //
 // A number or a name is looked up in the shown task. A time leads to that task's last entry at or before it, or to
 // its first if it has none that old. The workspace's checkpoint of that time follows, if it belongs to another task.
@@ -43,6 +44,9 @@ func Jump(ctx context.Context, s *store.Store, text string, onlyCheckpoints bool
 		} else if c != nil && c.Dropped == "" {
 			return out.add(t, tl, c.At)
 		}
+		if number, isTurn := turnNumber(text); isTurn && number <= len(shown.Turns) && !onlyCheckpoints {
+			return out.add(t, shown, shown.Turns[number-1].From)
+		}
 		if inner, braced := timeline.CutTime(text); braced {
 			text = inner
 		}
@@ -52,6 +56,12 @@ func Jump(ctx context.Context, s *store.Store, text string, onlyCheckpoints bool
 		return nil
 	})
 	return out, err
+}
+
+func turnNumber(text string) (int, bool) {
+	digits, isTurn := strings.CutPrefix(strings.ToLower(text), "turn ")
+	number, err := strconv.Atoi(digits)
+	return number, isTurn && err == nil && number > 0
 }
 
 func (j *Jumps) addTime(t *store.Reader, shown *timeline.Timeline, at time.Time, onlyCheckpoints bool) error {

@@ -39,6 +39,8 @@ type Version struct {
 	Message string `json:"message"`
 	timeline.Origin
 	Rewound bool `json:"rewound,omitempty"`
+	// Thinned is set if checkpoints before the step are gone, so that the change may be older, or the file not new at all.
+	Thinned bool `json:"thinned,omitempty"`
 }
 
 // Versions are some versions of a file, newest first.
@@ -141,7 +143,7 @@ func versionOf(t *store.Reader, h *steps.History, touch touch) (Version, error) 
 	origin, err := h.Origin(s)
 	short := func(text string) string { return usertext.Around(text, 0, 300) }
 	v := Version{
-		Checkpoint: RefOf(t, s.Base()), File: checkpoint.ChangesOf(touch.changes).Files[0], Time: entry.Time, Rewound: s.Rewound,
+		Checkpoint: RefOf(t, s.Base()), File: checkpoint.ChangesOf(touch.changes).Files[0], Time: entry.Time, Rewound: s.Rewound, Thinned: s.Thinned,
 		Message: short(entry.Text), Origin: timeline.Origin{Prompt: short(origin.Prompt), Command: short(origin.Command)},
 	}
 	if s.From != nil {

@@ -12,7 +12,11 @@ func listRecords(c call, _ none) (knowledge.Shelf, error) {
 	if q.err != nil {
 		return knowledge.Shelf{}, q.err
 	}
-	return knowledge.Browse(c.ctx, c.Store, request)
+	shelf, err := knowledge.Browse(c.ctx, c.Store, request)
+	for i, problem := range shelf.Broken {
+		shelf.Broken[i].Message = c.say(problem.Message)
+	}
+	return shelf, err
 }
 
 // briefing answers with what a hook would give a new conversation, which has no task yet.

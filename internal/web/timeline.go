@@ -7,7 +7,9 @@ import (
 	"cairn/internal/history"
 	"cairn/internal/store"
 	"cairn/internal/task"
+	"cairn/internal/timeline"
 	"cairn/internal/usertext"
+	"cairn/ledger"
 )
 
 // stretch is some entries of a timeline, with the task that they belong to.
@@ -31,6 +33,11 @@ func readEntries(c call, _ none) (out stretch, err error) {
 		return out, err
 	}
 	err = c.View(c.ctx, store.MendRestore, func(t *store.Reader) error {
+		for i, e := range out.Entries {
+			if isWordedByCairn(e.Entry) {
+				out.Entries[i].Text = withTaskTitles(t, e.Text)
+			}
+		}
 		shown, err := t.FindTask(string(out.Task))
 		if err == nil {
 			out.About = task.Describe(t, shown)
@@ -38,6 +45,10 @@ func readEntries(c call, _ none) (out stretch, err error) {
 		return err
 	})
 	return out, err
+}
+
+func isWordedByCairn(e timeline.Entry) bool {
+	return e.Kind == timeline.KindRestore || e.CheckpointEntry != nil && (e.Cause == ledger.CauseRestore || e.Cause == ledger.CauseRevert)
 }
 
 // searchEntries covers every task unless the query names one, even if 'cairn ui' was given --task.

@@ -29,11 +29,13 @@ var rewordings = sync.OnceValue(func() (list []rewording) {
 		{`give --by another record, or leave it out`, "name another record, or none"},
 		{`use 'cairn knowledge retire'`, "retire it instead"},
 		{`'cairn knowledge list' shows the ids`, "each record shows its id"},
-		{`'cairn task list' shows the ids`, "it may have been deleted, so pick one from the list"},
+		{`'cairn task list' shows the ids`, "it may have been deleted"},
 		{`'cairn log[^']*' (lists|shows)`, "the timeline $1"},
 		{`revert other paths with '-- PATH', or choose among the hunks that do not conflict with -p`, "bring back single hunks from the history of each file"},
 		{`restore other paths with '-- PATH'`, "bring back other files from their history"},
 		{`print that file with 'cairn show CHECKPOINT -- PATH'`, "download that file from its history"},
+		{`revert a range of steps instead, or restore files by path`, "revert single steps instead, or bring back files from their history"},
+		{`derive its episode again`, "run 'cairn knowledge derive' for its episode"},
 		{`name the paths to take out, or choose with -p`, "bring back single hunks from the history of each file instead"},
 		{`restore its files without --rewind, or take the rewind back with 'cairn undo'`, "restore only its files, or undo the rewind"},
 		{`'cairn revert --turn (\d+)' takes out`, "turn $1 is"},
@@ -58,14 +60,19 @@ func forPage(ctx context.Context, s *store.Store, message string) string {
 		return message
 	}
 	_ = s.View(ctx, store.MendRestore, func(t *store.Reader) error { // Without the ledger, the ids have to do.
-		message = mentionOfTask().ReplaceAllStringFunc(message, func(mention string) string {
-			before, id, _ := strings.Cut(mention, "task ")
-			if task := t.Ledger.Task(ledger.TaskID(id)); task != nil {
-				return before + "task “" + usertext.Headline(task.Title, 60) + "”"
-			}
-			return mention
-		})
+		message = withTaskTitles(t, message)
 		return nil
 	})
 	return message
+}
+
+// withTaskTitles puts each task's title in the place of its id.
+func withTaskTitles(t *store.Reader, text string) string {
+	return mentionOfTask().ReplaceAllStringFunc(text, func(mention string) string {
+		before, id, _ := strings.Cut(mention, "task ")
+		if task := t.Ledger.Task(ledger.TaskID(id)); task != nil {
+			return before + "task “" + usertext.Headline(task.Title, 60) + "”"
+		}
+		return mention
+	})
 }

@@ -4,7 +4,8 @@ import { get, hasStatus, statuses } from "./core/api.js";
 import { all, byId, fill, plain, prose } from "./core/dom.js";
 import { capital, messageOf } from "./core/format.js";
 import { keepListening, on, settled } from "./core/live.js";
-import { here } from "./core/place.js";
+import { here, href } from "./core/place.js";
+import { returnTo, watchReturn } from "./core/return.js";
 import { showFolder } from "./files/browser.js";
 import { showFile } from "./files/history.js";
 import { showKnowledge, showQueueSize } from "./knowledge/view.js";
@@ -30,6 +31,9 @@ const views = new Map([
   ["settings", { show: showSettings, tab: "settings" }],
   ["search", { show: showSearch }],
 ]);
+
+/** The views that scroll as a whole. The others keep their place in the address. */
+const sheets = all(document, ".view-frame:has(> .sheet)");
 
 /** Is aborted when the reader goes somewhere else. */
 let visit = new AbortController();
@@ -58,8 +62,13 @@ function reveal(name) {
 /** @param {string} why */
 function showLost(why) {
   fill(byId("lost-why"), prose(why));
+  const { view, id, params } = here();
+  const [nearby, label] = view === "file" ? [href(view, "", { path: params.path }), "Go to the file’s newest version"] : [href(view, id), "Go to the task"];
+  byId("lost-nearby").hidden = !id || !["file", "timeline"].includes(view) || nearby === location.hash;
+  byId("lost-nearby").setAttribute("href", nearby);
+  fill(byId("lost-nearby"), label);
   // The link in the bar must not lead back here.
-  const tab = views.get(here().view)?.tab;
+  const tab = views.get(view)?.tab;
   if (tab) remember(tab, `#${tab}`);
   reveal("lost");
 }
@@ -88,8 +97,9 @@ async function drawOnce(signal) {
     return showLost(messageOf(error));
   }
   signal.throwIfAborted();
-  moved = false;
   reveal(place.view);
+  if (moved && sheets.includes(byId(`${place.view}-view`))) returnTo(byId(`${place.view}-view`));
+  moved = false;
 }
 
 const drawAgainLater = settled(() => failure && draw(), 3000);
@@ -153,6 +163,7 @@ for (const link of all(byId("tabs"), "a")) {
   // A second click on the open view's link goes to its start.
   link.addEventListener("click", () => link.ariaCurrent && link.setAttribute("href", `#${tab}`));
 }
+for (const sheet of sheets) watchReturn(sheet);
 byId("skip").addEventListener("click", () => (here().view === "timeline" ? byId("scroll") : all(document, ".view-frame.shown")[0])?.focus());
 addEventListener("hashchange", arrive);
 addEventListener("noted", markTab);

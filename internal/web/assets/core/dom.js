@@ -114,6 +114,28 @@ export function fill(node, ...children) {
 /** @param {Element} node */
 export const hasFocus = (node) => node.contains(document.activeElement);
 
+/** @param {ParentNode} node */
+export const controlsOf = (node) => all(node, "button, a, summary, input").filter((control) => control.checkVisibility());
+
+/**
+ * Notes where the focus is, and returns a function that puts it back. If its item of a list has been built
+ * again or has gone, the focus goes to the same control of the item in that place, or else to what holds the list.
+ */
+export function rememberFocus() {
+  const focused = /** @type {HTMLElement} */ (document.activeElement);
+  const item = focused.closest("li, .contents, .hunk-card");
+  const list = item?.parentElement;
+  const [position, control] = item && list ? [[...list.children].indexOf(item), controlsOf(item).indexOf(focused)] : [0, 0];
+  const holders = [/** @type {HTMLElement | null} */ ((list ?? focused).closest("[tabindex]")), ...all(document, ".view-frame.shown"), byId("main")];
+  return (/** @type {Element | undefined} */ heir = list?.children[Math.min(position, list.children.length - 1)]) => {
+    const choices = heir ? controlsOf(heir) : [];
+    for (const target of [focused, choices[control], choices.at(-1), ...holders]) {
+      target?.focus({ preventScroll: true });
+      if (target === document.activeElement) return;
+    }
+  };
+}
+
 /**
  * An element of a list. It is built again only when its data changes.
  * @typedef {{key: string | number, data: unknown, build: () => HTMLElement}} Item
@@ -130,10 +152,8 @@ const shown = new WeakMap();
  */
 export function reconcile(list, items) {
   const old = shown.get(list) ?? new Map();
-  const controls = (/** @type {ParentNode} */ node) => all(node, "button, a, summary, input");
   const focused = [...old].find(([, { node }]) => hasFocus(node));
-  const control = focused ? controls(focused[1].node).indexOf(/** @type {HTMLElement} */ (document.activeElement)) : -1;
-  const position = focused ? [...list.children].indexOf(focused[1].node) : -1;
+  const refocus = focused && rememberFocus();
 
   /** @type {Map<Item["key"], {state: string, node: HTMLElement}>} */
   const now = new Map();
@@ -148,12 +168,7 @@ export function reconcile(list, items) {
     else list.insertBefore(node, next);
   }
   shown.set(list, now);
-
-  if (!focused || hasFocus(list)) return;
-  const heir = now.get(focused[0])?.node ?? list.children[Math.min(position, list.children.length - 1)];
-  const choices = heir ? controls(heir) : [];
-  const target = choices[control] ?? choices.at(-1) ?? list.closest("[tabindex]");
-  /** @type {HTMLElement | null} */ (target)?.focus({ preventScroll: true });
+  if (refocus && !hasFocus(list)) refocus(now.get(focused[0])?.node);
 }
 
 /**

@@ -18,10 +18,10 @@ export const count = (n, one, many = `${one}s`) => `${number(n)} ${n === 1 ? one
 export const entries = (n) => count(n, "entry", "entries");
 
 /**
- * Begins a text with a capital, unless it begins with the program's name.
+ * Begins a text with a capital, unless it begins with the program's name or an id.
  * @param {string} text
  */
-export const capital = (text) => (/^cairn\b/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1));
+export const capital = (text) => (/^(cairn\b|\w-\d)/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1));
 
 /** @param {number} bytes */
 export function size(bytes) {

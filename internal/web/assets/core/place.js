@@ -65,7 +65,7 @@ export function swap(address) {
  * @param {string} address
  */
 export function note(address) {
-  if (address !== location.hash) history.replaceState(null, "", address);
+  if (address !== location.hash) history.replaceState(history.state, "", address);
   dispatchEvent(new Event("noted"));
 }
 

@@ -2,7 +2,7 @@
 
 import { post } from "../core/api.js";
 import { button, el, prose, reconcile } from "../core/dom.js";
-import { capital, count, messageOf, number } from "../core/format.js";
+import { count, messageOf, number } from "../core/format.js";
 import { highlighterFor, languageOf } from "../text/syntax.js";
 import { linesTable } from "./lines.js";
 
@@ -25,10 +25,10 @@ function hunkElement({ id, title, lines, more }, highlight, take) {
   // Nobody may agree to a hunk of which they have seen only a part.
   const isWhole = !more && !lines.some(({ cut }) => cut);
   const action = take && (isWhole
-    ? button("Bring back this hunk", (event) => event.detail < 2 && take(id), "button.take")
+    ? button(title ? "Do this" : "Bring back this hunk", (event) => event.detail < 2 && take(id), "button.take")
     : el("span.muted", {}, "This hunk is too long to show whole, so it comes back only with the file."));
   return el("div.hunk-card", {},
-    (title || action) && el("header", {}, el("span", {}, title ? capital(title) : ""), action),
+    (title || action) && el("header", {}, el("span.muted", {}, title && `This would ${title}.`), action),
     lines.length > 0 && el("div.lines", {}, linesTable(lines, "unified", highlight, (line) => el("span.muted", {}, count(line.cut ?? 0, "more byte")))),
     more && el("p.remark", {}, `These are the first ${number(lines.length)} lines of the hunk.`));
 }

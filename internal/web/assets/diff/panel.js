@@ -3,7 +3,8 @@
 // In the address, "diff" is a checkpoint's number or "unsaved", and "against" is "workspace" or a checkpoint's id.
 // "filter" narrows the files, and "file" and "line" are the reader's place.
 
-import { all, button, byId, el, fill, hasFocus, inputById, prose } from "../core/dom.js";
+import { get, hasStatus, statuses } from "../core/api.js";
+import { all, button, byId, el, fill, hasFocus, inputById, prose, redraw, tag } from "../core/dom.js";
 import { capital, count, messageOf, reasons } from "../core/format.js";
 import { nameOf } from "../core/links.js";
 import { on, settled, watchFiles } from "../core/live.js";
@@ -17,7 +18,7 @@ import { chooseLayout, chosenLayout, Patches } from "./patches.js";
 
 /** @import {Content} from "../core/dom.js" */
 /** @import {Place} from "../core/place.js" */
-/** @import {State} from "../core/types.js" */
+/** @import {State, Stretch} from "../core/types.js" */
 /** @import {DiffFile, Request} from "./comparison.js" */
 
 const panel = byId("diff");
@@ -82,6 +83,26 @@ export function showDiff(place, state, onClose) {
     else if (spotOf(place) !== applied.spot) goToSpot(place);
     // A save or a restore changes what counts as unsaved, even if no file changes.
     if (place.params.diff === "unsaved" && state.position?.id !== comparison.old?.id) markStale();
+    checkSides(comparison, true);
+  }
+}
+
+/**
+ * Marks the checkpoints that are rewound, and compares again if one has been deleted.
+ * @param {Comparison} checked
+ * @param {boolean} mayReload It is false for a comparison that has just been made, which would only come out the same.
+ */
+async function checkSides(checked, mayReload) {
+  const { signal } = wanted;
+  const isStep = !here().params.against;
+  const sides = [checked.old, checked.new].filter((ref) => !!ref).filter((ref) => !ref.task_gone);
+  try {
+    /** @type {Stretch[]} */
+    const found = await Promise.all(sides.map((ref) => get("entries", { task: ref.task, checkpoint: ref.number, after: 1, text: 0 }, signal)));
+    const rewound = sides.filter((ref, i) => found[i].entries[0]?.rewound && (!isStep || ref === checked.new));
+    redraw(byId("diff-marks"), rewound, () => rewound.map((ref) => tag(isStep ? "rewound" : `${ref.number} is rewound`, "bad")));
+  } catch (error) {
+    if (hasStatus(error, statuses.notFound) && here().view === "timeline" && mayReload) load(here());
   }
 }
 
@@ -95,6 +116,7 @@ function showInstead(content) {
   patches?.stop();
   byId("files").hidden = true;
   fill(byId("diff-totals"));
+  redraw(byId("diff-marks"), [], () => []);
   fill(column, el("p.empty.muted", {}, content));
 }
 
@@ -124,6 +146,7 @@ async function load(place) {
   fill(byId("diff-title"), titleOf(place, comparison));
   fill(byId("diff-totals"), count(files.length - folders, "file"), folders > 0 && `, ${count(folders, "folder")}`, lineCounts({ added: sum("added"), removed: sum("removed") }));
   showFiles(here().view === "timeline" ? here() : place);
+  checkSides(comparison, false);
   if (workspace) watchFiles(workspace, markStale, signal, () => here().view === "timeline" && byId("diff-stale").hidden === true);
 }
 

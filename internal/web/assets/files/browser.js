@@ -1,15 +1,15 @@
 // The view of a checkpoint's files, from which someone picks one.
 //
 // Its address is "#files/CHECKPOINT", or "#files" for the current one, with the folder as "path".
-// With "q" or "deleted" it lists the matching paths of all checkpoints instead.
+// With "q" or "deleted" it lists the matching paths of all checkpoints instead. "limit" is how many to list.
 
 import { get } from "../core/api.js";
 import { byId, el, fill, hasFocus, inputById, reconcile, redraw, tag } from "../core/dom.js";
 import { moment, size } from "../core/format.js";
 import { linkTo, toFile } from "../core/links.js";
-import { announce, settled } from "../core/live.js";
+import { settled } from "../core/live.js";
 import { baseName, pathOf } from "../core/paths.js";
-import { amended, go, here, href, swap } from "../core/place.js";
+import { amended, go, here, href, integer, swap } from "../core/place.js";
 import { pickCheckpoint } from "../timeline/picker.js";
 import { moreItem, roam } from "../widgets/lists.js";
 import { foundItem } from "./found.js";
@@ -25,20 +25,15 @@ const list = byId("folder-list");
 const markStop = roam(list);
 const [search, onlyDeleted] = [inputById("path-search"), inputById("only-deleted")];
 
-const firstLimit = 200;
-let limit = firstLimit;
 /** @type {Ref | undefined} */
 let shown;
 
-/** @param {number} raised */
-function raise(raised) {
-  limit = raised;
-  announce("changed");
-}
+/** @param {number} limit */
+const raise = (limit) => swap(amended({ limit }));
 
 /** @param {Visit} visit */
-export async function showFolder({ place: { id, params }, moved, signal }) {
-  if (moved) limit = firstLimit;
+export async function showFolder({ place: { id, params }, signal }) {
+  const limit = integer(params.limit) ?? 200;
   if (!hasFocus(search)) search.value = params.q ?? "";
   onlyDeleted.checked = !!params.deleted;
   const isSearch = !!(params.q?.trim() || params.deleted);
@@ -77,6 +72,6 @@ function row(item, id, checkpoint) {
     el("span.name", {}, baseName(path), isFolder && "/"), item.kind === "link" && tag("link", "named"), item.kind === "file" && el("span.muted", {}, size(item.size))));
 }
 
-search.addEventListener("input", settled(() => here().view === "files" && swap(amended({ q: search.value }))));
+search.addEventListener("input", settled(() => here().view === "files" && swap(amended({ q: search.value, limit: undefined }))));
 onlyDeleted.addEventListener("change", () => swap(amended({ deleted: onlyDeleted.checked })));
 byId("choose-checkpoint").addEventListener("click", () => shown && pickCheckpoint("Browse the files of", shown, ({ id }) => go(href("files", id, { path: here().params.path }))));

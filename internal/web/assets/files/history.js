@@ -10,7 +10,7 @@ import { capital, count, headline, messageOf, moment, number, shortTitle } from 
 import { linkTo, toFile } from "../core/links.js";
 import { on, watchFiles } from "../core/live.js";
 import { oldPathOf, pathOf } from "../core/paths.js";
-import { amended, here, href, integer, note } from "../core/place.js";
+import { amended, go, here, href, integer, note } from "../core/place.js";
 import { Comparison } from "../diff/comparison.js";
 import { hunkList } from "../diff/hunks.js";
 import { statusLetter, statusWord } from "../diff/marks.js";
@@ -23,7 +23,7 @@ import { trail } from "./trail.js";
 /** @import {Place} from "../core/place.js" */
 /** @import {Change, Ref, Visit} from "../core/types.js" */
 
-/** @typedef {{checkpoint: Ref, from: Ref | null, file: Change, time: string, message: string, prompt: string, command: string, rewound?: boolean}} Version */
+/** @typedef {{checkpoint: Ref, from: Ref | null, file: Change, time: string, message: string, prompt: string, command: string, rewound?: boolean, thinned?: boolean}} Version */
 /** @typedef {{versions: Version[], chosen: number, newer: number, older: number}} Versions */
 
 const list = byId("versions");
@@ -69,12 +69,12 @@ function showList({ versions, chosen, newer, older }, to, moved) {
     ...versions.map((version, i) => ({
       key: `${version.checkpoint.id} ${pathOf(version.file)}`,
       data: [version, i === chosen, to(version)],
-      build: () => el("li", {}, el("a", { href: to(version), "aria-current": i === chosen && "true" },
+      build: () => el("li", {}, el("a.version", { href: to(version), "aria-current": i === chosen && "true" },
         el("span.title", {}, statusLetter(version.file.status), " ", `Checkpoint ${version.checkpoint.number} `, version.rewound && tag("rewound", "bad")),
         el("span", { dir: "auto" }, headline(version.prompt || version.command || version.message, 90)),
         pathOf(version.file) !== here().params.path && el("span.muted", {}, "As ", theirs(pathOf(version.file))),
         el("span.muted", { dir: "auto" }, shortTitle(version.checkpoint.task_title)),
-        el("span.muted", {}, `${capital(statusWord(version.file.status))} · ${moment(version.time)}`))),
+        el("span.muted", {}, `${version.thinned ? "Earlier checkpoints are gone" : capital(statusWord(version.file.status))} · ${moment(version.time)}`))),
     })),
     beyond("older", older, versions[versions.length - 1]),
   ]);
@@ -95,14 +95,15 @@ function showHeader({ versions, chosen, newer, older }, to, { params }) {
   redraw(byId("file-title"), [holder.id, name], () => trail(holder.id, name));
   redraw(byId("file-facts"), [version, total, newer + chosen], () => [
     `Version ${number(total - newer - chosen)} of ${number(total)}: `,
-    { added: "added in ", modified: "changed in ", deleted: "deleted in ", renamed: ["renamed from ", theirs(oldName), " in "] }[file.status],
-    linkTo(version.checkpoint), ".",
+    { added: "added", modified: "changed", deleted: "deleted", renamed: ["renamed from ", theirs(oldName)] }[file.status],
+    version.thinned ? " in or before " : " in ", linkTo(version.checkpoint), ".",
+    version.thinned && " The checkpoints before that one are gone.",
     file.status === "deleted" && " This is the file as it was just before.",
     oldName === params.path && [" ", el("a", { href: toFile(name) }, "Follow it under its new name.")],
   ]);
   // A link that went away at either end would lose the focus.
   const step = (/** @type {string} */ id, /** @type {string} */ label, /** @type {Version | undefined} */ other) =>
-    el("a.button", { id, href: to(other ?? version), "aria-disabled": !other && "true" }, label);
+    el("a.button.version", { id, href: to(other ?? version), "aria-disabled": !other && "true" }, label);
   const mode = (/** @type {string | undefined} */ show, /** @type {string} */ label) =>
     el("a", { id: `show-${show ?? "content"}`, href: href("file", here().id, { path: params.path, as: params.as, show }), "aria-current": show === params.show && "true" }, label);
   redraw(byId("file-tools"), [here().id, params.path, params.as, params.show, versions[chosen - 1], versions[chosen + 1]], () => [
@@ -172,3 +173,12 @@ async function fillPane(version, show, signal) {
   watchFiles("", hunks.load, signal, isInView);
   return () => {};
 }
+
+// Whoever steps through the versions is following one part of the file, so the line goes along.
+byId("file-view").addEventListener("click", (event) => {
+  const address = event.target instanceof Element && event.target.closest("a.version")?.getAttribute("href");
+  const line = integer(here().params.line);
+  if (!address || !line || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  go(`${address}&line=${line}`);
+});

@@ -1,13 +1,13 @@
 // The view of the knowledge records, and of the briefing.
 //
 // Its address is "#knowledge/SHELF", where the shelf is a record's standing, "all" or "briefing".
-// "q" searches the records, and "record" shows just the one with that id.
+// "q" searches the records, and "record" shows just the one with that id. "limit" is how many to list.
 
 import { get } from "../core/api.js";
 import { button, byId, el, fill, hasFocus, inputById, prose, reconcile, redraw, tag } from "../core/dom.js";
 import { capital, count, number } from "../core/format.js";
-import { announce, settled } from "../core/live.js";
-import { amended, here, href, swap } from "../core/place.js";
+import { settled } from "../core/live.js";
+import { amended, here, href, integer, swap } from "../core/place.js";
 import { markdown } from "../text/markdown.js";
 import { moreItem } from "../widgets/lists.js";
 import { promote, reject, retire, wordsOf } from "./review.js";
@@ -17,9 +17,6 @@ import { promote, reject, retire, wordsOf } from "./review.js";
 
 const shelves = { "": "To review", promoted: "Promoted", rejected: "Rejected", retired: "Retired", all: "All", briefing: "Briefing" };
 const search = inputById("record-search");
-
-const firstLimit = 20;
-let limit = firstLimit;
 
 /** @param {string} id */
 export const toRecord = (id) => href("knowledge", "all", { record: id });
@@ -46,8 +43,8 @@ function card(record) {
 }
 
 /** @param {Visit} visit */
-export async function showKnowledge({ place: { id, params }, state, moved, signal }) {
-  if (moved) limit = firstLimit;
+export async function showKnowledge({ place: { id, params }, state, signal }) {
+  const limit = integer(params.limit) ?? 20;
   if (!hasFocus(search)) search.value = params.q ?? "";
   const isBriefing = id === "briefing";
   /** @type {[Shelf, Briefing | false]} */
@@ -70,10 +67,7 @@ export async function showKnowledge({ place: { id, params }, state, moved, signa
       build: () => el("li.card.broken", {}, el("h2", {}, "This file cannot be read as a record"), el("code", {}, path), el("p.problem", {}, prose(capital(message)))),
     })),
     ...shelf.records.map((record) => ({ key: record.id, data: record, build: () => card(record) })),
-    moreItem(shelf.more, limit, (raised) => {
-      limit = raised;
-      announce("changed");
-    }),
+    moreItem(shelf.more, limit, (raised) => swap(amended({ limit: raised }))),
   ]);
   const nothing = (params.record && "No record has this id.") || (params.q && "No record here matches.") || (id ? "There is no such record yet." : "Nothing awaits review.");
   byId("no-records").hidden = isBriefing || shelf.records.length > 0;
@@ -112,4 +106,4 @@ export async function showQueueSize() {
   counting = false;
 }
 
-search.addEventListener("input", settled(() => here().view === "knowledge" && swap(amended({ q: search.value, record: undefined }))));
+search.addEventListener("input", settled(() => here().view === "knowledge" && swap(amended({ q: search.value, record: undefined, limit: undefined }))));

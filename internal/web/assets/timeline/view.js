@@ -1,6 +1,6 @@
 // The timeline's view: the tasks, one task's entries, and the diff beside them.
 //
-// Its address is "#timeline/TASK". The reader's place is "entry", or "checkpoint" or "found" for one that a link singles out.
+// Its address is "#timeline/TASK". The reader's place is "entry" with "into" and "text", or "checkpoint" or "found" for one that a link singles out.
 
 import { undo } from "../actions/restore.js";
 import { all, byId, el, fill, hasFocus, inputById, plain, redraw } from "../core/dom.js";
@@ -33,14 +33,14 @@ let latest;
 /** @param {Place} place */
 function anchorOf({ params }) {
   const place = integer(params.entry ?? params.found);
-  return place === undefined ? { checkpoint: integer(params.checkpoint ?? params.diff) } : { place };
+  return place === undefined ? { checkpoint: integer(params.checkpoint ?? params.diff) } : { place, into: integer(params.into), text: integer(params.text) };
 }
 
 /** @param {Place} place */
 const keyOf = (place) => JSON.stringify([place.id, !!place.params.rewound, anchorOf(place)]);
 
 /** The values that put the reader's present place into an address. */
-const readingPlace = () => ({ entry: scroller.readingAt(), checkpoint: undefined, found: undefined });
+const readingPlace = () => ({ ...scroller.readingAt(), checkpoint: undefined, found: undefined });
 
 /**
  * Notes an address that describes what is shown.
@@ -88,7 +88,7 @@ function showFrame({ about, all: withRewound, rewound }, state) {
   inputById("show-rewound").checked = withRewound;
   fill(byId("rewound-label"), `Show ${count(rewound, "rewound entry", "rewound entries")}`);
   inputById("undo-last").disabled = !state.undo;
-  fill(byId("undo-last"), `Undo last ${state.undo?.action ?? "restore"}`);
+  fill(byId("undo-last"), state.undo?.action === "undo" ? "Redo" : `Undo last ${state.undo?.action ?? "restore"}`);
   const { position } = state;
   redraw(byId("position"), [position, about.id], () => position && el("p.muted", {}, "The files were last saved as, or restored to, ", linkTo(position), "."));
 }
@@ -105,7 +105,7 @@ function markEntries() {
 const withoutDiff = { diff: undefined, against: undefined, file: undefined, line: undefined, filter: undefined };
 
 function closeDiff() {
-  const opener = all(byId("entries"), ".compared .view")[0] ?? byId("unsaved");
+  const opener = all(byId("entries"), ".compared .view").find(scroller.isInView) ?? byId(here().params.diff === "unsaved" ? "unsaved" : "scroll");
   const hadFocus = hasFocus(byId("diff"));
   go(amended({ ...withoutDiff, ...readingPlace() }));
   applied = keyOf(here());
@@ -139,7 +139,7 @@ byId("entries").addEventListener("click", (event) => {
   const card = event.target instanceof Element ? event.target.closest(".view")?.closest("li") : null;
   if (!card || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  go(amended({ ...withoutDiff, entry: undefined, checkpoint: undefined, found: undefined, diff: card.dataset.number }));
+  go(amended({ ...withoutDiff, entry: undefined, into: undefined, text: undefined, checkpoint: undefined, found: undefined, diff: card.dataset.number }));
 });
 byId("choose-task").addEventListener("click", () => chooseTask(here().id));
 byId("show-rewound").addEventListener("change", () => swap(amended({ ...withoutRewoundAnchor(), rewound: inputById("show-rewound").checked })));
@@ -149,5 +149,5 @@ byId("undo-last").addEventListener("click", () => undo());
 /** The reader's place as an entry, since a rewound checkpoint as the anchor would bring the rewound entries back. */
 function withoutRewoundAnchor() {
   const end = isDiffOpen() ? scroller.shown()?.newest : undefined;
-  return { ...readingPlace(), entry: scroller.readingAt() ?? end };
+  return { ...readingPlace(), entry: scroller.readingAt().entry ?? end };
 }

@@ -1,7 +1,7 @@
 // Modal dialogs: a plain one, and one that shows what an action would do before it asks.
 
 import { hasStatus, statuses } from "../core/api.js";
-import { all, button, el, fill, prose } from "../core/dom.js";
+import { all, button, el, fill, prose, rememberFocus } from "../core/dom.js";
 import { messageOf } from "../core/format.js";
 import { link, on, pause, watchFiles } from "../core/live.js";
 
@@ -14,12 +14,14 @@ import { link, on, pause, watchFiles } from "../core/live.js";
  */
 export function openDialog(title, build) {
   const node = /** @type {HTMLDialogElement} */ (el("dialog", { "aria-labelledby": "dialog-title" }));
+  const focusNearOpener = rememberFocus();
   const closing = new AbortController();
   const close = () => node.close();
   fill(node, el("h2", { id: "dialog-title" }, title), build(close));
   node.addEventListener("close", () => {
     closing.abort();
     node.remove();
+    if (document.activeElement === document.body) focusNearOpener();
   });
   addEventListener("hashchange", close, { signal: closing.signal });
   document.body.append(node);
@@ -62,7 +64,7 @@ const readingTime = 900;
  */
 export function ask({ title, verb, danger, aboutFiles, preview, fields, submit, failedLate }) {
   const shown = el("div.preview", {}, el("p.muted", {}, "Looking…"));
-  const changed = el("p.warning", { role: "alert", hidden: true }, "This has changed since you opened it. Look again before you go on.");
+  const changed = el("p.warning", { role: "alert", hidden: true });
   const problem = el("p.problem", { role: "alert" });
   const status = el("p.status.muted", { role: "status" });
   const cancel = el("button", { type: "button", autofocus: !fields, onclick: () => dialog.close() }, "Cancel");
@@ -75,6 +77,7 @@ export function ask({ title, verb, danger, aboutFiles, preview, fields, submit, 
   /** @type {string | undefined} */
   let digest;
   let said = "";
+  let changes = 0;
   let ready = false;
   let pending = false;
   let looks = Promise.resolve();
@@ -97,6 +100,10 @@ export function ask({ title, verb, danger, aboutFiles, preview, fields, submit, 
     said = String(now.remarks);
     const isNews = digest !== undefined;
     [digest, ready, changed.hidden] = [now.digest, false, !isNews];
+    changes += Number(isNews);
+    fill(changed, changes < 3
+      ? "This has changed since you opened it. Look again before you go on."
+      : "This keeps changing. Stop the agent, the watcher or the program that is at work here, and then look again.");
     fill(shown, now.body());
     showState();
     if (isNews) await pause(readingTime);
