@@ -127,6 +127,10 @@ func uiViews() []uiView {
 		{"promote", "#knowledge", clicks(".promote"), "dialog pre"},
 		{"briefing", "#knowledge/briefing", nil, "#briefing pre"},
 		{"protection", "#protection", nil, ".include"},
+		{"store", "#protection", func(tab *uiTab) {
+			tab.shows(".include", "")
+			tab.scrollsTo("#keeping .line")
+		}, "#keeping .line"},
 		{"settings", "#settings", nil, "#values dt"},
 		{"notice", "#settings", func(tab *uiTab) {
 			tab.shows("#values", "")
@@ -168,7 +172,7 @@ func TestEveryViewIsAccessibleAndFits(t *testing.T) {
 		}
 	}
 	for _, width := range []int64{400, 960, 1400} {
-		tab.resize(width, 860)
+		tab.resize(width, 980)
 		for _, view := range uiViews() {
 			if tab.opens(strings.ReplaceAll(view.place, "TASK", task)); view.then != nil {
 				view.then(tab)

@@ -51,7 +51,7 @@ func Search(ctx context.Context, s *store.Store, r SearchRequest) (Hits, error) 
 		if err != nil {
 			return err
 		}
-		for _, task := range LatestFirst(t.Ledger.Tasks()) {
+		for _, task := range latestFirst(t.Ledger.Tasks()) {
 			if only != "" && task.ID != only {
 				continue
 			}
@@ -64,8 +64,8 @@ func Search(ctx context.Context, s *store.Store, r SearchRequest) (Hits, error) 
 	return out, err
 }
 
-// LatestFirst sorts tasks that are listed oldest first by when they were last active, the latest first.
-func LatestFirst(tasks []*timeline.Task) []*timeline.Task {
+// latestFirst sorts tasks that are listed oldest first by when they were last active, the latest first.
+func latestFirst(tasks []*timeline.Task) []*timeline.Task {
 	slices.Reverse(tasks)
 	slices.SortStableFunc(tasks, func(a, b *timeline.Task) int { return b.Updated.Compare(a.Updated) })
 	return tasks

@@ -8,8 +8,10 @@ import { el, prose } from "../core/dom.js";
 
 /** @typedef {"unified" | "split"} Layout */
 
-/** One line that both sides have, or those removed with those added in their place. noted has the lines that lack a newline.
- * @typedef {{both?: Line, removed: Line[], added: Line[], noted: Set<Line | undefined>}} Run */
+/**
+ * One line that both sides have, or those removed with those added in their place. noted has the lines that lack a newline.
+ * @typedef {{both?: Line, removed: Line[], added: Line[], noted: Set<Line | undefined>}} Run
+ */
 
 /** @param {Line[]} lines */
 function runs(lines) {

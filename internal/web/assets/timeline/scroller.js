@@ -9,9 +9,11 @@ import { entryElement } from "./entries.js";
 /** @import {Params} from "../core/place.js" */
 /** @import {Entry, Stretch} from "../core/types.js" */
 
-/** Where to open a timeline: at a checkpoint's number, at an entry's place, or else at the end.
+/**
+ * Where to open a timeline: at a checkpoint's number, at an entry's place, or else at the end.
  * into is how far the reader is into that entry, in thousandths of its height, and text how much of a long text is shown.
- * @typedef {{checkpoint?: number, place?: number, into?: number, text?: number}} Anchor */
+ * @typedef {{checkpoint?: number, place?: number, into?: number, text?: number}} Anchor
+ */
 
 /** How many entries are fetched at a time, and how many the page holds at most. */
 const step = 50;
@@ -71,7 +73,7 @@ export function readingAt() {
 export const isInView = (node) => !!node && offsetOf(node) + node.offsetHeight > 16 && offsetOf(node) < scroller.clientHeight - 16;
 
 /** @param {number} place */
-export const nodeAt = (place) => all(list, "[data-place]").find((node) => Number(node.dataset.place) >= place);
+const nodeAt = (place) => all(list, "[data-place]").find((node) => Number(node.dataset.place) >= place);
 
 /**
  * Fetches more of an entry's texts, for the next time that it is drawn.
@@ -206,12 +208,12 @@ export async function open(task, rewound, anchor, signal) {
 export function refresh(signal) {
   return inOrder(async () => {
     if (!stretch) return;
-    // A menu would be left behind by its button.
-    const follows = () => isAtEnd() && isVisible() && !document.querySelector(".menu");
     const held = stretch.entries.length;
     const inPlace = { place: stretch.entries[0]?.place ?? 0, after: Math.min(held + (stretch.later ? 0 : step), Math.max(most, held)) };
     let next = await fetchStretch(inPlace, signal);
-    const stay = follows();
+    followResize();
+    // An open menu would be left behind by its button.
+    const stay = isAtEnd() && isVisible() && !document.querySelector(".menu");
     if ((stay && next.later > 0) || next.entries.length === 0) next = await fetchStretch({ before: 2 * step }, signal);
     draw(next);
     if (stay) scrollToEnd();
