@@ -77,7 +77,7 @@ func (b *bench) page() {
 	}
 }
 
-// servePage serves a new workspace. At the size 100, one task has 10,000 checkpoints and 90,000 prompts of 2 KB,
+// servePage serves a new workspace. At the size 100, one task has 100,000 entries, which are checkpoints or prompts of 2 KB,
 // and checkpoint 2 of the active task changes 10,000 files and 50,000 lines of one.
 func (b *bench) servePage(name string, size int) *pageServer {
 	dir := filepath.Join(b.dir, name)
@@ -85,7 +85,8 @@ func (b *bench) servePage(name string, size int) *pageServer {
 	s := &pageServer{cairn: b.freshCairn(dir, name+"-store")}
 	check(os.WriteFile(filepath.Join(dir, "first"), nil, 0o644))
 	s.save()
-	fill(s.cairn, 1, 100*size, 900*size, strings.Repeat("The parser fails on \"quoted\" names, so path/to/file.go needs a test.\n", 29))
+	checkpoints := b.pageCheckpoints * size / 100
+	fill(s.cairn, 1, checkpoints, 1000*size-checkpoints, strings.Repeat("The parser fails on \"quoted\" names, so path/to/file.go needs a test.\n", 29))
 	var list struct{ Tasks []struct{ ID, Status string } }
 	check(json.Unmarshal([]byte(s.run("task", "list", "--json")), &list))
 	for _, task := range list.Tasks {

@@ -7,7 +7,7 @@ import { baseName } from "../core/paths.js";
 /** Splits each of some consecutive lines into pieces. @typedef {(lines: string[]) => Piece[][]} Highlighter */
 
 /** @type {Highlighter} */
-export const noHighlighter = (lines) => lines.map((text) => [{ text, classes: "" }]);
+const noHighlighter = (lines) => lines.map((text) => [{ text, classes: "" }]);
 
 // Some grammars are very slow on long lines, and the page's policy allows no worker to run them in.
 const longestLine = 400;

@@ -12,7 +12,7 @@ import { link, on, pause, watchFiles } from "../core/live.js";
  * @param {Content} title
  * @param {(close: () => void) => Content} build
  */
-export function openDialog(title, build) {
+function openDialog(title, build) {
   const node = /** @type {HTMLDialogElement} */ (el("dialog", { "aria-labelledby": "dialog-title" }));
   const focusNearOpener = rememberFocus();
   const closing = new AbortController();
