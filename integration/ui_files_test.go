@@ -89,7 +89,9 @@ func pageBringsBackAHunk(tab *uiTab) {
 	tab.click("#show-workspace")
 	tab.hasRows("3||three", "|3|3", "30||thirty", "|30|30")
 
-	// The lock keeps the page from learning of this edit before the click.
+	// The page lists the hunks once more after its first scan. From then on, the lock keeps it from learning of the edit.
+	tab.until(`(names => names.lastIndexOf("/api/hunks") > names.indexOf("/api/survey") && names.includes("/api/survey"))(
+		performance.getEntriesByType("resource").map(r => new URL(r.name).pathname))`)
 	release := tab.takesLock()
 	tab.sh(`sed s/thirty/trente/ f > g; mv g f`)
 	tab.click(".hunk-card:last-child .take")
