@@ -188,18 +188,34 @@ func (tab *uiTab) click(selector string) {
 	tab.clickOn(selector, "")
 }
 
-// clickOn is click for the first such element that has a text. It waits until that is enabled and stands still.
+// clickOn is click for the first such element that has a text, once that is enabled. If the
+// element moves away just before the click, the page does not get that click, and it is made again.
 func (tab *uiTab) clickOn(selector, text string) {
 	tab.t.Helper()
-	tab.does("window.spot = null")
-	tab.until(fmt.Sprintf(`(e => {
-		e.scrollIntoView({block: "nearest"});
-		const box = e.getClientRects()[0], before = String(window.spot);
-		window.spot = [box.x + box.width / 2, box.y + box.height / 2];
-		return e.ariaDisabled !== "true" && String(spot) === before && e.contains(document.elementFromPoint(...spot));
-	})($$(%s).find(e => e.textContent.includes(%s)))`, strconv.Quote(selector), jsString(text)))
-	spot := uiValue[[]float64](tab, "spot")
-	tab.is.NoErr(tab.window.clickAt(spot[0], spot[1]))
+	wanted := fmt.Sprintf(`$$(%s).find(e => e.textContent.includes(%s))`, strconv.Quote(selector), jsString(text))
+	for range 20 {
+		tab.until(`(e => {
+			e.scrollIntoView({block: "nearest"});
+			const box = e.getClientRects()[0];
+			window.spot = [box.x + box.width / 2, box.y + box.height / 2];
+			return e.ariaDisabled !== "true" && e.contains(document.elementFromPoint(...spot));
+		})(` + wanted + `)`)
+		spot := uiValue[[]float64](tab, `(() => {
+			[window.guard, window.hit] = [new AbortController(), false];
+			addEventListener("click", event => {
+				hit = Boolean(`+wanted+`?.contains(event.target));
+				if (hit) return guard.abort();
+				event.stopImmediatePropagation();
+				event.preventDefault();
+			}, {capture: true, signal: guard.signal});
+			return spot;
+		})()`)
+		tab.is.NoErr(tab.window.clickAt(spot[0], spot[1]))
+		if uiValue[bool](tab, "(guard.abort(), hit)") {
+			return
+		}
+	}
+	tab.t.Fatalf("every click missed %s", selector)
 }
 
 func (tab *uiTab) types(keys string) {

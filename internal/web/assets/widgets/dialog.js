@@ -72,6 +72,8 @@ export function ask({ title, verb, danger, aboutFiles, preview, fields, submit, 
   const body = el("div.dialog-body", { tabindex: 0, role: "group", "aria-label": "Details" }, shown, fields);
   const form = /** @type {HTMLFormElement} */ (el("form", { onsubmit }, changed, body, problem, status, el("footer", {}, cancel, confirm)));
   const dialog = openDialog(title, () => form);
+  // Such a preview grows as it loads, and the buttons must not move under the pointer.
+  dialog.node.classList.toggle("steady", !!aboutFiles);
   all(form, "textarea")[0]?.focus({ preventScroll: true });
 
   /** @type {string | undefined} */
