@@ -52,6 +52,13 @@ func pageFollowsTheActiveTask(tab *uiTab) {
 	tab.shows("#task-title", "Count up")
 	tab.ok("task", "start", "Second")
 	tab.shows("#task-title", "Second")
+	// An update that comes between a click and the page's hearing of it must not take the click back.
+	tab.holds(`await import("/assets/core/place.js").then(({note}) => {
+		const before = location.hash;
+		location.hash = "#settings";
+		return !note(before) && location.hash === "#settings";
+	})`)
+	tab.opens("")
 	tab.click(card(0) + " .view")
 	tab.shows("#diff-title", "Initial checkpoint")
 	tab.ok("task", "start", "Third")

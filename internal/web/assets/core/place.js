@@ -56,17 +56,27 @@ export function go(address) {
  * @param {string} address
  */
 export function swap(address) {
-  note(address);
+  history.replaceState(history.state, "", address);
   dispatchEvent(new Event("hashchange"));
 }
 
+/** The address that the page has been told of. A click changes the real one a moment earlier. */
+let known = location.hash;
+addEventListener("hashchange", () => {
+  known = location.hash;
+});
+
 /**
  * Puts into the address what the page shows already, such as the line that someone has scrolled to.
+ * It does nothing, and returns false, if they are just then on their way somewhere else.
  * @param {string} address
  */
 export function note(address) {
-  if (address !== location.hash) history.replaceState(history.state, "", address);
+  if (location.hash !== known) return false;
+  if (address !== known) history.replaceState(history.state, "", address);
+  known = location.hash;
   dispatchEvent(new Event("noted"));
+  return true;
 }
 
 /**

@@ -190,8 +190,7 @@ function goToSpot(place) {
 function noteSpot(file, line) {
   selectFile(file);
   if (here().view !== "timeline" || subjectOf(here()) !== applied.subject) return;
-  note(amended({ file: file.name, line }));
-  applied.spot = spotOf(here());
+  if (note(amended({ file: file.name, line }))) applied.spot = spotOf(here());
 }
 
 /** @param {string} [against] */

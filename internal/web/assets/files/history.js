@@ -143,9 +143,7 @@ async function showPane(version, { params }) {
 
 /** @param {number} [line] */
 function noteLine(line) {
-  if (here().view !== "file") return;
-  shown.line = String(line ?? "");
-  note(amended({ line }));
+  if (here().view === "file" && note(amended({ line }))) shown.line = String(line ?? "");
 }
 
 /**

@@ -47,7 +47,7 @@ const readingPlace = () => ({ ...scroller.readingAt(), checkpoint: undefined, fo
  * @param {string} address
  */
 function settle(address) {
-  note(address);
+  if (!note(address)) return;
   applied = keyOf(here());
   settledAt = byId("scroll").scrollTop;
 }
@@ -69,7 +69,8 @@ export async function showTimeline({ place, state, moved, signal }) {
     singledOut = now.params.checkpoint || now.params.found ? node?.dataset.place : undefined;
     if (singledOut && !isDiffOpen()) node?.focus({ preventScroll: true });
     signal.throwIfAborted();
-    settle(amended({ rewound: scroller.shown()?.all }));
+    const hasScrolledOn = node && !scroller.isInView(node);
+    settle(amended({ rewound: scroller.shown()?.all, ...(hasScrolledOn && readingPlace()) }));
   }
   markEntries();
 }
