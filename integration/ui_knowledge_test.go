@@ -136,7 +136,7 @@ func pageShowsTheBriefing(tab *uiTab) {
 	tab.click("#to-knowledge")
 	tab.fills("#record-search", "pelicans")
 	tab.shows("#no-records", "No record here matches")
-	tab.clickOn("#shelf-promoted", "1")
+	tab.clickOn(`#shelf-promoted[href$="pelicans"]`, "1")
 	tab.until(`$$(".record").length === 1 && $("#record-search").value === "pelicans"`)
 	tab.fills("#record-search", " "+id+" ")
 	tab.isAt(id)
