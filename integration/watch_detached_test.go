@@ -47,8 +47,9 @@ func (w *world) hasEnded(p *os.Process) {
 		if !onLinux {
 			return p.Signal(syscall.Signal(0)) != nil
 		}
-		descriptors, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", p.Pid)) // Nobody may reap it, so it can remain without any.
-		return len(descriptors) == 0
+		// Nobody may reap it, so it can remain as a zombie. Its locks are free only once its last thread has ended.
+		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Pid))
+		return err != nil || strings.Contains(string(status), "State:\tZ") && strings.Contains(string(status), "Threads:\t1\n")
 	})
 }
 
