@@ -23,8 +23,6 @@ type bench struct {
 	rounds int
 	only   *regexp.Regexp
 	jj     bool
-	// pageCheckpoints is how many of the entries of the page's long task are checkpoints.
-	pageCheckpoints int
 }
 
 func main() {
@@ -32,9 +30,8 @@ func main() {
 	only := flag.String("only", "", "run only the scenarios that match this pattern")
 	rounds := flag.Int("rounds", 15, "rounds of each quick scenario")
 	keep := flag.String("dir", "", "work in this folder and keep its trees for the next run")
-	pageCheckpoints := flag.Int("page-checkpoints", 10_000, "how many of the page's 100,000 entries are checkpoints; it must divide that number")
 	flag.Parse()
-	b := &bench{dir: *keep, rounds: *rounds, pageCheckpoints: *pageCheckpoints}
+	b := &bench{dir: *keep, rounds: *rounds}
 	if err := b.run(strings.Split(*trees, ","), *only); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)

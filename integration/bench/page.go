@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 )
 
@@ -23,14 +24,24 @@ type pageServer struct {
 	cmd *exec.Cmd
 	// origin and token are the two halves of its address.
 	origin, token string
-	// long is the task with many entries, and diff the id of the open diff with a long patch.
-	long, diff string
+	// long is the task with many entries, and lastOfLong the id of its last checkpoint.
+	long, lastOfLong string
+	// diff is the id of the open diff with a long patch.
+	diff string
 }
+
+// pageWithPrompts times the page for a task of 10,000 checkpoints and 90,000 prompts of 2 KB.
+func (b *bench) pageWithPrompts() {
+	b.page(10_000, withPrompts(9, strings.Repeat("The parser fails on \"quoted\" names, so path/to/file.go needs a test.\n", 29)))
+}
+
+// pageWithCheckpoints times the page for a task of 100,000 checkpoints, which takes the most memory.
+func (b *bench) pageWithCheckpoints() { b.page(100_000, byAnAgent) }
 
 // page times the requests that the page makes, with a large history against one of a hundredth of its size.
 // The MB column is the most that the large one's server has held since it started, without git.
-func (b *bench) page() {
-	servers := map[string]*pageServer{"a": b.servePage("page-large", 100), "b": b.servePage("page-small", 1)}
+func (b *bench) page(checkpoints int, linesOf stepLines) {
+	servers := map[string]*pageServer{"a": b.servePage("page-large", 100, checkpoints, linesOf), "b": b.servePage("page-small", 1, checkpoints/100, linesOf)}
 	defer func() {
 		for _, s := range servers {
 			check(s.cmd.Process.Signal(syscall.SIGTERM))
@@ -38,18 +49,26 @@ func (b *bench) page() {
 		}
 	}()
 	newest := func(s *pageServer) { s.ask("GET", "entries?before=50&task="+s.long, "") }
+	addNews := func(s *pageServer) { s.run("message", "add", "news") }
 	for _, step := range []struct {
 		title         string
 		rounds        int
 		before, timed func(*pageServer)
 	}{
 		{"The newest entries, the first time", 1, nil, newest},
-		{"The same after a change", b.rounds, func(s *pageServer) { s.run("message", "add", "news") }, newest},
+		{"The same after a change", b.rounds, addNews, newest},
 		{"Entries around a checkpoint", b.rounds, nil, func(s *pageServer) { s.ask("GET", "entries?checkpoint=50&before=50&after=50&task="+s.long, "") }},
 		{"A step's diff", b.rounds, nil, func(s *pageServer) { s.ask("POST", "diff?task="+s.long, `{"to":"50","step":true}`) }},
 		{"A search that finds nothing", 5, nil, func(s *pageServer) { s.ask("GET", "search/entries?q=absent", "") }},
 		{"A file's versions, the first time", 1, nil, func(s *pageServer) { s.ask("GET", "file/versions?path=notes", "") }},
 		{"The same again", 5, nil, func(s *pageServer) { s.ask("GET", "file/versions?path=notes", "") }},
+		{"The same after a change", 5, addNews, func(s *pageServer) { s.ask("GET", "file/versions?path=notes", "") }},
+		{"Who wrote that file", 1, nil, func(s *pageServer) {
+			s.ask("GET", "file/lines?path=notes&checkpoint="+s.lastOfLong, "")
+		}},
+		{"All searches at once, after a change", 5, addNews, func(s *pageServer) {
+			s.askAtOnce("search/entries?q=notes", "search/paths?q=notes", "jump?q=yesterday&task="+s.long, "entries?before=50&task="+s.long)
+		}},
 		{"The preview of a rewind of the whole task", 3, nil, func(s *pageServer) {
 			s.ask("POST", "restore?task="+s.long, `{"checkpoint":"0","rewind":true,"dry_run":true}`)
 		}},
@@ -77,16 +96,15 @@ func (b *bench) page() {
 	}
 }
 
-// servePage serves a new workspace. At the size 100, one task has 100,000 entries, which are checkpoints or prompts of 2 KB,
-// and checkpoint 2 of the active task changes 10,000 files and 50,000 lines of one.
-func (b *bench) servePage(name string, size int) *pageServer {
+// servePage serves a new workspace with a long task, each of whose checkpoints changes the same file.
+// At the size 100, checkpoint 2 of the active task changes 10,000 files and 50,000 lines of one.
+func (b *bench) servePage(name string, size, checkpoints int, linesOf stepLines) *pageServer {
 	dir := filepath.Join(b.dir, name)
 	check(os.RemoveAll(dir))
 	s := &pageServer{cairn: b.freshCairn(dir, name+"-store")}
 	check(os.WriteFile(filepath.Join(dir, "first"), nil, 0o644))
 	s.save()
-	checkpoints := b.pageCheckpoints * size / 100
-	fill(s.cairn, 1, checkpoints, 1000*size-checkpoints, strings.Repeat("The parser fails on \"quoted\" names, so path/to/file.go needs a test.\n", 29))
+	fill(s.cairn, 1, checkpoints, linesOf)
 	var list struct{ Tasks []struct{ ID, Status string } }
 	check(json.Unmarshal([]byte(s.run("task", "list", "--json")), &list))
 	for _, task := range list.Tasks {
@@ -94,6 +112,7 @@ func (b *bench) servePage(name string, size int) *pageServer {
 			s.long = task.ID
 		}
 	}
+	s.lastOfLong = strings.TrimSpace(s.output("git", "--git-dir", s.inStore("shadow.git"), "rev-parse", fmt.Sprintf("refs/tasks/%s/%d", s.long, checkpoints-1)))
 	s.run("task", "start", "Change much")
 	for _, word := range []string{"old", "new"} {
 		var long strings.Builder
@@ -121,6 +140,15 @@ func (s *pageServer) ask(method, target, body string) []byte {
 	var answer bytes.Buffer
 	s.askInto(&answer, method, target, body)
 	return answer.Bytes()
+}
+
+// askAtOnce makes several GET requests side by side.
+func (s *pageServer) askAtOnce(targets ...string) {
+	var all sync.WaitGroup
+	for _, target := range targets {
+		all.Go(func() { s.ask("GET", target, "") })
+	}
+	all.Wait()
 }
 
 func (s *pageServer) askInto(w io.Writer, method, target, body string) {

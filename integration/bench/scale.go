@@ -22,7 +22,8 @@ func (b *bench) otherScenarios() {
 		run   func()
 	}{
 		{"Start-up", b.startUp}, {"Large store", b.largeStore}, {"History", b.history}, {"Deriving", b.deriving}, {"Briefing", b.briefing},
-		{"Memory", b.memory}, {"Large files", b.largeFiles}, {"Shapes", b.shapes}, {"Long task", b.longTask}, {"Page", b.page},
+		{"Memory", b.memory}, {"Large files", b.largeFiles}, {"Shapes", b.shapes}, {"Long task", b.longTask},
+		{"Page with prompts", b.pageWithPrompts}, {"Page with checkpoints", b.pageWithCheckpoints},
 	} {
 		if b.only.MatchString(s.title) {
 			s.run()
@@ -54,7 +55,7 @@ func (b *bench) largeStore() {
 	source := b.prepareTree("go")
 	e := b.newEditor(source)
 	stores := map[string]cairn{"a": b.freshCairn(b.copyOf(source, "cairn"), "large"), "b": b.freshCairn(b.copyOf(source, "reference"), "small")}
-	fill(stores["a"], 200, 50, 450, somePrompt)
+	fill(stores["a"], 200, 50, withPrompts(9, somePrompt))
 	for _, c := range stores {
 		c.run("task", "start", "small")
 		c.run("gc")
@@ -72,9 +73,33 @@ func (b *bench) largeStore() {
 	}
 }
 
+// stepLines returns the ledger's lines for one step, given a plain checkpoint.
+type stepLines func(ledger.Checkpoint) []ledger.Body
+
+// withPrompts follows each checkpoint with some prompts.
+func withPrompts(count int, prompt string) stepLines {
+	return func(c ledger.Checkpoint) []ledger.Body {
+		bodies := []ledger.Body{&c}
+		for range count {
+			bodies = append(bodies, &ledger.MessageAdded{OfTask: c.OfTask, Role: "user", Text: prompt})
+		}
+		return bodies
+	}
+}
+
+// byAnAgent gives a checkpoint all that an agent's hook records with it.
+func byAnAgent(c ledger.Checkpoint) []ledger.Body {
+	c.Cause, c.Message, c.TakenNano = ledger.CauseHook, "Edit notes", time.Now().UnixNano()
+	c.Changes = ledger.Summary{Modified: 1, Paths: []string{"notes"}}
+	c.Transcript = &ledger.TranscriptMark{Length: int64(c.Number), SHA256: fmt.Sprintf("%064x", c.Number)}
+	return []ledger.Body{&c, &ledger.ToolUsed{
+		OfTask: c.OfTask, Tool: c.Message, Before: c.Parent, After: c.ID, BeganNano: c.TakenNano, EndedNano: c.TakenNano, Editor: true, Paths: c.Changes.Paths,
+	}}
+}
+
 // fill adds finished tasks, each in an episode of its own. It writes the commits
 // with one import, since ten thousand saves would take minutes.
-func fill(c cairn, tasks, checkpoints, messages int, prompt string) {
+func fill(c cairn, tasks, checkpoints int, linesOf stepLines) {
 	git := func(stdin string, args ...string) string {
 		return c.feeding(stdin).output(append([]string{"git", "--git-dir", c.inStore("shadow.git")}, args...)...)
 	}
@@ -96,11 +121,8 @@ func fill(c cairn, tasks, checkpoints, messages int, prompt string) {
 		bodies := []ledger.Body{&ledger.EpisodeStarted{}, &ledger.TaskStarted{OfTask: of, Title: "An earlier task"}}
 		var parent ledger.CheckpointID
 		for n, commit := range commits[t*checkpoints:][:checkpoints] {
-			bodies = append(bodies, &ledger.Checkpoint{OfTask: of, ID: ledger.CheckpointID(commit), Number: n, Cause: ledger.CauseSave, Content: commit, Parent: parent})
+			bodies = append(bodies, linesOf(ledger.Checkpoint{OfTask: of, ID: ledger.CheckpointID(commit), Number: n, Cause: ledger.CauseSave, Content: commit, Parent: parent})...)
 			parent = ledger.CheckpointID(commit)
-			for range messages / checkpoints {
-				bodies = append(bodies, &ledger.MessageAdded{OfTask: of, Role: "user", Text: prompt})
-			}
 		}
 		appendEpisode(c, began.Add(time.Duration(t)*time.Second), append(bodies, &ledger.TaskFinished{OfTask: of, Outcome: ledger.Partial}, &ledger.EpisodeClosed{}))
 	}
