@@ -1,10 +1,12 @@
 package gitexec
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
 )
@@ -55,18 +57,24 @@ func parseLineRange(text string) (start, end int) {
 // paths are ignored. It returns an index into them for each line. It makes a commit of each, so r must be a scratch repository.
 func (r Repo) Blame(ctx context.Context, versions []Change) ([]int, error) {
 	const ref, name = "refs/versions", "file"
-	var commits bytes.Buffer
-	for i, v := range versions {
-		// A commit's time is its place in the list, which is how the answer names it.
-		fmt.Fprintf(&commits, "commit %s\ncommitter cairn <cairn@localhost> %d +0000\ndata 0\n", ref, i+1)
-		if v.ID.IsZero() {
-			fmt.Fprintf(&commits, "M %06o inline %s\ndata %d\n%s\n", v.Mode, name, len(v.Data), v.Data)
-		} else {
-			fmt.Fprintf(&commits, "M %06o %s %s\n", v.Mode, v.ID, name)
+	// The commits are streamed, because a file can have as many versions as there are checkpoints.
+	commits, writer := io.Pipe()
+	defer func() { _ = commits.Close() }() // This stops the writer if git has not read everything.
+	go func() {
+		w := bufio.NewWriter(writer) // It keeps its first error for Flush.
+		for i, v := range versions {
+			// A commit's time is its place in the list, which is how the answer names it.
+			_, _ = fmt.Fprintf(w, "commit %s\ncommitter cairn <cairn@localhost> %d +0000\ndata 0\n", ref, i+1)
+			if v.ID.IsZero() {
+				_, _ = fmt.Fprintf(w, "M %06o inline %s\ndata %d\n%s\n", v.Mode, name, len(v.Data), v.Data)
+			} else {
+				_, _ = fmt.Fprintf(w, "M %06o %s %s\n", v.Mode, v.ID, name)
+			}
 		}
-	}
+		_ = writer.CloseWithError(w.Flush())
+	}()
 	importer := r.commandWith(ctx, []string{"fastimport.unpackLimit=0", "pack.compression=0", "core.fsync=none"}, "fast-import", "--quiet", "--depth=0")
-	importer.Stdin, importer.Env = &commits, append(importer.Env, keepBuffers)
+	importer.Stdin, importer.Env = commits, append(importer.Env, keepBuffers)
 	if err := importer.run(); err != nil {
 		return nil, err
 	}

@@ -21,6 +21,12 @@ type TaskUnwound struct {
 // task's timeline. The events are in ledger order, and hold every line of the
 // tasks that matter to the caller.
 func Rewound(events []Event) []bool {
+	return RewoundOf(len(events), func(i int) Body { return events[i].Body })
+}
+
+// RewoundOf is [Rewound] for a caller that does not hold the events. bodyAt gives the body of each one,
+// and may be asked for it more than once. A body need only be valid until the next is asked for.
+func RewoundOf(count int, bodyAt func(int) Body) []bool {
 	type reach struct {
 		task     TaskID
 		target   CheckpointID
@@ -29,8 +35,8 @@ func Rewound(events []Event) []bool {
 	}
 	rewinds := map[RewindID]*reach{}
 	place := map[CheckpointID]int{}
-	for i, e := range events {
-		switch b := e.Body.(type) {
+	for i := range count {
+		switch b := bodyAt(i).(type) {
 		case *Checkpoint:
 			place[b.ID] = i
 		case *TaskRewound:
@@ -45,10 +51,13 @@ func Rewound(events []Event) []bool {
 			}
 		}
 	}
-	out := make([]bool, len(events))
+	out := make([]bool, count)
 	for _, r := range rewinds {
 		for i := r.from; r.active && i < r.to; i++ {
-			out[i] = out[i] || events[i].Task() == r.task && onTimeline(events[i].Body, r.target)
+			if !out[i] {
+				body := bodyAt(i)
+				out[i] = Event{Body: body}.Task() == r.task && onTimeline(body, r.target)
+			}
 		}
 	}
 	return out

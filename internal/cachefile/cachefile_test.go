@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 
@@ -15,13 +16,13 @@ import (
 )
 
 func save(path string) {
-	var w cachefile.Writer
+	w := cachefile.Create(path, "test 1")
+	defer w.Close()
 	w.Int(math.MinInt64)
 	w.Text("")
 	w.Text("any\x00\xffbytes")
 	w.Bool(true)
 	w.Bool(false)
-	w.Save(path, "test 1")
 }
 
 func TestValuesComeBackInOrderAndThenAsZeros(t *testing.T) {
@@ -35,6 +36,23 @@ func TestValuesComeBackInOrderAndThenAsZeros(t *testing.T) {
 	is.True(r.Bool())
 	is.True(r.More() && !r.Bool())
 	is.True(!r.More() && r.Int() == 0 && r.Text() == "" && !r.Bool())
+}
+
+func TestALargeCacheComesBackWhole(t *testing.T) {
+	is, path := is.New(t), filepath.Join(t.TempDir(), "cache")
+	const count = 50_000
+	w := cachefile.Create(path, "test 1")
+	for i := range count {
+		w.LikelyText(strconv.Itoa(i%3), "1")
+		w.Int(int64(i))
+	}
+	w.Close()
+	r := cachefile.Load(path, "test 1")
+	for i := range count {
+		is.Equal(r.LikelyText("1"), strconv.Itoa(i%3))
+		is.Equal(r.Int(), int64(i))
+	}
+	is.True(!r.More())
 }
 
 func TestAMissingForeignOrDamagedCacheReadsAsEmpty(t *testing.T) {

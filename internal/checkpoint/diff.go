@@ -102,7 +102,10 @@ func diffCheckpoints(t *store.Reader, r DiffRequest) (*Diff, error) {
 	var from ledger.Base
 	exact := true
 	if r.Step {
-		entry, _ := tl.Entry(to.At, false)
+		var entry timeline.Entry
+		if entry, err = t.Ledger.Entry(tl, to.At); err != nil {
+			return nil, err
+		}
 		d.Step = &entry
 		steps.Recount(t, []*timeline.CheckpointEntry{entry.CheckpointEntry})
 		from, exact, err = t.Ledger.StepStart(to, tl)

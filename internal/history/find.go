@@ -66,8 +66,12 @@ func Find(ctx context.Context, s *store.Store, r FindRequest, deliver func(Found
 		}
 		f := &finder{Reader: t, deliver: deliver, done: map[string]bool{}, deleted: map[string]bool{}}
 		matches := r.matcherOn(t.Workspace.Names())
+		list := h.Paths
+		if r.Containing != nil {
+			list = h.Versions
+		}
 		versionsIn := func(detours bool) []steps.Version {
-			return h.Versions(func(path string) bool {
+			return list(func(path string) bool {
 				return matches(path) && r.Words.AreIn(path) && (!r.Deleted || f.isDeleted(path))
 			},
 				func(s *timeline.Step) bool {
@@ -163,7 +167,7 @@ func (f *finder) report(v steps.Version) error {
 	f.done[v.Path] = true
 	last := v.Last
 	return f.deliver(Found{
-		Path: checkpoint.PathOf(v.Path), Last: last.ID, Number: last.Number, Task: last.Task, Time: last.Line.Time, Deleted: f.isDeleted(v.Path),
+		Path: checkpoint.PathOf(v.Path), Last: last.ID, Number: last.Number, Task: last.Task, Time: last.Time(), Deleted: f.isDeleted(v.Path),
 		Command: "cairn restore " + f.NameToType(last.Base()) + " -- " + f.PathsToType([]string{v.Path}),
 	})
 }

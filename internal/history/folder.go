@@ -68,7 +68,7 @@ func Open(ctx context.Context, s *store.Store, ref, at string, limit int) (out O
 		shown := children[:min(limit, len(children))]
 		items, err := itemsOf(t, at, append([]snapshot.Child{{Node: node}}, shown...))
 		if err == nil {
-			out = Opened{Item: items[0], Checkpoint: RefOf(t, c.Base()), Time: c.Line.Time, Items: items[1:], More: len(children) - len(shown)}
+			out = Opened{Item: items[0], Checkpoint: RefOf(t, c.Base()), Time: c.Time(), Items: items[1:], More: len(children) - len(shown)}
 		}
 		return err
 	})

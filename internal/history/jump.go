@@ -11,7 +11,6 @@ import (
 	"cairn/internal/store"
 	"cairn/internal/timeline"
 	"cairn/internal/when"
-	"cairn/ledger"
 )
 
 // Jumps are the entries that a text names.
@@ -68,8 +67,8 @@ func (j *Jumps) addTime(t *store.Reader, shown *timeline.Timeline, at time.Time,
 	j.Time = at
 	found := -1
 	for place, line := range slices.Backward(shown.Lines) {
-		if _, isCheckpoint := line.Body.(*ledger.Checkpoint); shown.HasEntry(place, false) && !shown.Rewound[place] && (isCheckpoint || !onlyCheckpoints) {
-			if found = place; !line.Time.After(at) {
+		if shown.HasEntry(place, false) && !shown.Rewound[place] && (!onlyCheckpoints || shown.CheckpointAt(place) != nil) {
+			if found = place; !line.Time().After(at) {
 				break
 			}
 		}
@@ -95,8 +94,9 @@ func (j *Jumps) addTime(t *store.Reader, shown *timeline.Timeline, at time.Time,
 }
 
 func (j *Jumps) add(t *store.Reader, tl *timeline.Timeline, place int) error {
-	e, _ := tl.Entry(place, false)
-	err := t.Ledger.FillText(&e, tl, place)
-	j.Hits = append(j.Hits, hitOf(t, tl, place, e, nil))
+	e, err := t.Ledger.EntryWithText(tl, place)
+	if err == nil {
+		j.Hits = append(j.Hits, hitOf(t, tl, place, e, nil))
+	}
 	return err
 }

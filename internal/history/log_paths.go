@@ -110,7 +110,7 @@ func (l *logger) errNeverSaved(path string) error {
 }
 
 func (l *logger) keepsStep(s *timeline.Step) (bool, error) {
-	if !l.request.keepsTime(s.Line.Time) || !l.head.AllTasks && s.Task != l.head.Task {
+	if !l.request.keepsTime(s.Time()) || !l.head.AllTasks && s.Task != l.head.Task {
 		return false, nil
 	}
 	if l.request.Grep == "" {

@@ -3,6 +3,7 @@ package history
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -15,14 +16,13 @@ import (
 type placed struct {
 	timeline *timeline.Timeline
 	line     int
-	// checkpoint has a checkpoint's corrected counts. It is nil for other entries.
-	checkpoint *timeline.CheckpointEntry
-	// time is the entry's own, but never earlier than that of the task's entry before it. at is its line's offset.
-	time time.Time
-	at   int64
+	// time is the entry's own in Unix microseconds, but never earlier than that of the task's entry before it.
+	time int64
 }
 
-func comparePlaces(a, b placed) int { return cmp.Or(a.time.Compare(b.time), cmp.Compare(a.at, b.at)) }
+func comparePlaces(a, b placed) int {
+	return cmp.Or(cmp.Compare(a.time, b.time), cmp.Compare(a.timeline.Lines[a.line].Start, b.timeline.Lines[b.line].Start))
+}
 
 // logTimelines delivers the entries of one task, or those of all tasks in the order of time.
 func (l *logger) logTimelines(shown *timeline.Task) error {
@@ -38,17 +38,18 @@ func (l *logger) logTimelines(shown *timeline.Task) error {
 	slices.SortStableFunc(tasks, func(a, b *timeline.Task) int { return a.Started.Compare(b.Started) })
 	var waiting []placed
 	for i, task := range tasks {
-		entries, err := l.entriesOf(task)
-		if err != nil {
+		var err error
+		if waiting, err = l.addEntries(waiting, task); err != nil {
 			return err
 		}
-		waiting = append(waiting, entries...)
-		slices.SortStableFunc(waiting, comparePlaces)
-		for ; len(waiting) > 0 && (i == len(tasks)-1 || waiting[0].time.Before(tasks[i+1].Started)); waiting = waiting[1:] {
-			if err := l.deliverPlaced(waiting[0]); err != nil {
-				return err
-			}
+		due := len(waiting)
+		if i < len(tasks)-1 {
+			due = sort.Search(due, func(j int) bool { return waiting[j].time >= tasks[i+1].Started.UnixMicro() })
 		}
+		if err := l.deliverPlaced(waiting[:due]); err != nil {
+			return err
+		}
+		waiting = waiting[due:]
 	}
 	return nil
 }
@@ -58,61 +59,53 @@ func (l *logger) logNewest(tasks []*timeline.Task) error {
 	slices.SortStableFunc(tasks, func(a, b *timeline.Task) int { return b.Updated.Compare(a.Updated) })
 	var all []placed
 	for _, task := range tasks {
-		if cut := len(all) - *l.request.Limit; cut > 0 && all[cut-1].time.After(task.Updated) {
+		if cut := len(all) - *l.request.Limit; cut > 0 && all[cut-1].time > task.Updated.UnixMicro() {
 			l.head.MoreIsMinimum = true
 			break
 		}
-		entries, err := l.entriesOf(task)
-		if err != nil {
-			return err
-		}
-		all = append(all, entries...)
-		slices.SortStableFunc(all, comparePlaces)
-	}
-	for _, p := range newest(l, all) {
-		if err := l.deliverPlaced(p); err != nil {
+		var err error
+		if all, err = l.addEntries(all, task); err != nil {
 			return err
 		}
 	}
-	return nil
+	return l.deliverPlaced(newest(l, all))
 }
 
-// entriesOf returns the entries of a task that the request keeps.
-func (l *logger) entriesOf(task *timeline.Task) ([]placed, error) {
+// addEntries adds those of a task's entries that the request keeps to a list, and sorts that.
+func (l *logger) addEntries(list []placed, task *timeline.Task) ([]placed, error) {
 	r := l.request
 	if task.Updated.Before(r.Since) {
-		return nil, nil
+		return list, nil
 	}
 	if mentions, err := l.Ledger.MayMention(task, r.Grep); err != nil || !mentions {
-		return nil, err
+		return list, err
 	}
 	tl, err := l.Ledger.Timeline(task)
 	if err != nil {
 		return nil, err
 	}
-	var list []placed
-	var checkpoints []*timeline.CheckpointEntry
+	list = slices.Grow(list, len(tl.Lines))
 	var latest time.Time
 	for i, line := range tl.Lines {
-		e, shown := tl.Entry(i, r.All)
-		if !shown || !r.keepsTime(e.Time) {
+		if !tl.HasEntry(i, r.All) || !r.keepsTime(line.Time()) {
 			continue
 		}
 		if r.Grep != "" {
-			if err := l.Ledger.FillText(&e, tl, i); err != nil {
+			if e, err := l.Ledger.EntryWithText(tl, i); err != nil {
 				return nil, err
+			} else if !r.keepsText(textsOf(e)...) {
+				continue
 			}
 		}
-		if !r.keepsText(textsOf(e)...) || l.hides(e.Rewound) {
+		if l.hides(tl.Rewound[i]) {
 			continue
 		}
-		if e.Time.After(latest) {
-			latest = e.Time
+		if line.Time().After(latest) {
+			latest = line.Time()
 		}
-		p := placed{timeline: tl, line: i, checkpoint: e.CheckpointEntry, time: latest, at: line.Start}
-		list, checkpoints = append(list, p), append(checkpoints, e.CheckpointEntry)
+		list = append(list, placed{timeline: tl, line: i, time: latest.UnixMicro()})
 	}
-	steps.Recount(l.Reader, checkpoints)
+	slices.SortStableFunc(list, comparePlaces)
 	return list, nil
 }
 
@@ -131,13 +124,38 @@ func textsOf(e timeline.Entry) []string {
 	return texts
 }
 
-// deliverPlaced makes an entry, with its text and its patch, and delivers it.
-func (l *logger) deliverPlaced(p placed) error {
-	var e Entry
-	e.Entry, _ = p.timeline.Entry(p.line, l.request.All)
-	e.CheckpointEntry = p.checkpoint
-	if err := l.Ledger.FillText(&e.Entry, p.timeline, p.line); err != nil {
-		return err
+// deliverPlaced makes entries and delivers them. It corrects the counts of many checkpoints at once, since that may take a run of git.
+func (l *logger) deliverPlaced(list []placed) error {
+	const entriesAtOnce = 4 * stepsAtOnce
+	for part := range slices.Chunk(list, entriesAtOnce) {
+		entries, counts := make([]timeline.Entry, len(part)), make([]*timeline.CheckpointEntry, len(part))
+		for i, p := range part {
+			if p.timeline.CheckpointAt(p.line) != nil {
+				var err error
+				if entries[i], err = l.Ledger.Entry(p.timeline, p.line); err != nil {
+					return err
+				}
+				counts[i] = entries[i].CheckpointEntry
+			}
+		}
+		steps.Recount(l.Reader, counts)
+		for i, p := range part {
+			if err := l.deliverEntry(p, entries[i]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// deliverEntry delivers an entry with its patch. Unless it is given a checkpoint's entry, it reads
+// the entry only now, so that no more than one long text is in memory.
+func (l *logger) deliverEntry(p placed, checkpoint timeline.Entry) (err error) {
+	e := Entry{Entry: checkpoint}
+	if e.CheckpointEntry == nil {
+		if e.Entry, err = l.Ledger.EntryWithText(p.timeline, p.line); err != nil {
+			return err
+		}
 	}
 	if l.head.AllTasks {
 		e.Task, e.TaskTitle = p.timeline.Task.ID, p.timeline.Task.Title

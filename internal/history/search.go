@@ -72,9 +72,9 @@ func latestFirst(tasks []*timeline.Task) []*timeline.Task {
 }
 
 func (r SearchRequest) searchTask(t *store.Reader, task *timeline.Task, out *Hits) error {
-	// Messages are most of a ledger, so only those are decoded whose bytes may have the word.
+	// Decoding is slow, so it is done only for the lines whose bytes may have the word.
 	var mentions []int64
-	if len(r.Words) > 0 && !r.Checkpoints {
+	if len(r.Words) > 0 {
 		for offset, err := range t.Ledger.Mentions(task, r.Words.longest()) {
 			if err = cmp.Or(err, t.Ctx.Err()); err != nil {
 				return err
@@ -90,14 +90,16 @@ func (r SearchRequest) searchTask(t *store.Reader, task *timeline.Task, out *Hit
 		return err
 	}
 	for place, line := range slices.Backward(tl.Lines) {
-		e, shown := tl.Entry(place, false)
-		if !shown || r.Checkpoints && e.Kind != timeline.KindCheckpoint {
+		c := tl.CheckpointAt(place)
+		if !tl.HasEntry(place, false) || r.Checkpoints && c == nil {
 			continue
 		}
-		if _, may := slices.BinarySearch(mentions, line.Start); e.Kind == timeline.KindMessage && mentions != nil && !may {
+		_, mentioned := slices.BinarySearch(mentions, line.Start)
+		if mayMatch := mentioned || len(r.Words) == 0 || c != nil && c.HasLaterTexts(); !mayMatch {
 			continue
 		}
-		if err := cmp.Or(t.Ctx.Err(), t.Ledger.FillText(&e, tl, place)); err != nil {
+		e, err := t.Ledger.EntryWithText(tl, place)
+		if err = cmp.Or(err, t.Ctx.Err()); err != nil {
 			return err
 		}
 		if !r.Words.AreIn(strings.Join(textsOf(e), "\n")) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sort"
 	"time"
 
 	"cairn/internal/checkpoint"
@@ -59,20 +60,20 @@ func ListVersions(ctx context.Context, s *store.Store, r VersionsRequest) (out V
 		if err != nil {
 			return err
 		}
-		touches := touchesOfFile(h, r.Path)
-		if len(touches) == 0 {
+		changes := changesToFile(h, r.Path)
+		if len(changes) == 0 {
 			return fault.NotFound.Errorf("no checkpoint has ever had a file %q; search for a part of its name", r.Path)
 		}
 		chosen := 0
 		if r.At != "" {
-			if chosen = r.choose(h.Step(r.At), touches); chosen < 0 {
+			if chosen = r.choose(h.Step(r.At), changes); chosen < 0 {
 				return fault.NotFound.Errorf("that checkpoint is gone, or has no version of %q; look at the newest version", r.Path)
 			}
 		}
-		from, to := max(chosen-r.Around, 0), min(chosen+r.Around+1, len(touches))
-		out = Versions{Chosen: chosen - from, Newer: from, Older: len(touches) - to}
-		for _, touch := range touches[from:to] {
-			version, err := versionOf(t, h, touch)
+		from, to := max(chosen-r.Around, 0), min(chosen+r.Around+1, len(changes))
+		out = Versions{Chosen: chosen - from, Newer: from, Older: len(changes) - to}
+		for _, change := range changes[from:to] {
+			version, err := versionOf(t, h, change)
 			if err != nil {
 				return err
 			}
@@ -83,24 +84,32 @@ func ListVersions(ctx context.Context, s *store.Store, r VersionsRequest) (out V
 	return out, err
 }
 
-// touchesOfFile returns the changes to a file, newest first, each with its step. A file that was
-// renamed to this path brings its earlier changes along. What happened beneath a folder of the same name is left out.
-func touchesOfFile(h *steps.History, path string) (own []touch) {
+// fileChange is one change that a step made to a file. It takes little memory, since a file may have a version in every checkpoint.
+type fileChange struct {
+	step          *timeline.Step
+	path, oldPath string
+	deleted       bool
+}
+
+// changesToFile returns the changes to a file, newest first. A file that was renamed to this
+// path brings its earlier changes along. What happened beneath a folder of the same name is left out.
+func changesToFile(h *steps.History, path string) (own []fileChange) {
 	asked := h.Spellings([]string{path})
 	names := slices.Clone(asked)
-	touches, _ := follow(h, asked)
-	for _, t := range slices.Backward(touches) {
-		var earlier []string
-		for i, c := range t.changes {
-			if c.Folder || !slices.Contains(names, c.Path) && !slices.Contains(asked, c.OldPath) {
+	for _, s := range slices.Backward(h.Steps) {
+		if !slices.ContainsFunc(names, func(name string) bool { return h.MayTouch(s, name) }) {
+			continue
+		}
+		later := names // An old name counts only for the steps before this one.
+		for c := range h.Changes(s) {
+			if c.Folder || !slices.Contains(later, c.Path) && !slices.Contains(asked, c.OldPath) {
 				continue
 			}
-			own = append(own, touch{t.step, t.changes[i : i+1]})
-			if c.OldPath != "" {
-				earlier = append(earlier, c.OldPath)
+			own = append(own, fileChange{s, c.Path, c.OldPath, c.Status == shadow.Deleted})
+			if c.OldPath != "" && !slices.Contains(names, c.OldPath) {
+				names = append(names, c.OldPath)
 			}
 		}
-		names = append(names, earlier...)
 	}
 	return own
 }
@@ -109,33 +118,37 @@ func touchesOfFile(h *steps.History, path string) (own []touch) {
 //
 // Two of the names can exist side by side, if one file later replaced the other. So the
 // name that was asked for comes first, and another counts only if the checkpoint lacks that one.
-func (r VersionsRequest) choose(at *timeline.Step, touches []touch) int {
+func (r VersionsRequest) choose(at *timeline.Step, changes []fileChange) int {
 	name := cmp.Or(r.Name, r.Path)
-	exact := lastBuiltOn(at, touches, func(c shadow.Change) bool { return c.Path == name || c.OldPath == name })
-	if exact >= 0 && (touches[exact].step == at || touches[exact].changes[0].Status != shadow.Deleted) {
+	exact := lastBuiltOn(at, changes, func(c fileChange) bool { return c.path == name || c.oldPath == name })
+	if exact >= 0 && (changes[exact].step == at || !changes[exact].deleted) {
 		return exact
 	}
-	return lastBuiltOn(at, touches, func(shadow.Change) bool { return true })
+	return lastBuiltOn(at, changes, func(fileChange) bool { return true })
 }
 
 // lastBuiltOn returns the place of the last of the wanted changes that a checkpoint builds on, or -1.
-func lastBuiltOn(s *timeline.Step, touches []touch, wanted func(shadow.Change) bool) int {
-	places := make(map[*timeline.Step]int, len(touches))
-	for i, t := range slices.Backward(touches) {
-		if wanted(t.changes[0]) {
-			places[t.step] = i
-		}
-	}
+func lastBuiltOn(s *timeline.Step, changes []fileChange, wanted func(fileChange) bool) int {
 	for ; s != nil; s = s.From {
-		if i, found := places[s]; found {
-			return i
+		i := sort.Search(len(changes), func(i int) bool { return changes[i].step.Order <= s.Order })
+		for ; i < len(changes) && changes[i].step == s; i++ {
+			if wanted(changes[i]) {
+				return i
+			}
 		}
 	}
 	return -1
 }
 
-func versionOf(t *store.Reader, h *steps.History, touch touch) (Version, error) {
-	s := touch.step
+func versionOf(t *store.Reader, h *steps.History, change fileChange) (Version, error) {
+	s := change.step
+	var file checkpoint.File
+	for c := range h.Changes(s) {
+		if c.Path == change.path && !c.Folder {
+			file = checkpoint.ChangesOf([]shadow.Change{c.Change}).Files[0]
+			break
+		}
+	}
 	entry, err := h.Entry(s)
 	if err != nil {
 		return Version{}, err
@@ -143,7 +156,7 @@ func versionOf(t *store.Reader, h *steps.History, touch touch) (Version, error) 
 	origin, err := h.Origin(s)
 	short := func(text string) string { return usertext.Around(text, 0, 300) }
 	v := Version{
-		Checkpoint: RefOf(t, s.Base()), File: checkpoint.ChangesOf(touch.changes).Files[0], Time: entry.Time, Rewound: s.Rewound, Thinned: s.Thinned,
+		Checkpoint: RefOf(t, s.Base()), File: file, Time: entry.Time, Rewound: s.Rewound, Thinned: s.Thinned,
 		Message: short(entry.Text), Origin: timeline.Origin{Prompt: short(origin.Prompt), Command: short(origin.Command)},
 	}
 	if s.From != nil {

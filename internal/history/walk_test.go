@@ -178,7 +178,7 @@ func (w *world) describeSteps() (lines []string) {
 			w.check(err)
 			entry, err := h.Entry(s)
 			w.check(err)
-			line := fmt.Sprintln(w.label(s.ID), w.label(from), w.label(builtOn), s.Order, s.Thinned, s.Foreign, s.Rewound, s.Names, origin, entry.Text, entry.Time)
+			line := fmt.Sprintln(w.label(s.ID), w.label(from), w.label(builtOn), s.Order, s.Thinned, s.Foreign, s.Rewound, entry.Names, origin, entry.Text, entry.Time)
 			for c := range h.Changes(s) {
 				line += fmt.Sprintln(c.Status, c.Path, c.OldPath, c.Folder, c.Mode, c.ID, c.Bits)
 			}

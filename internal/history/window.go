@@ -29,7 +29,7 @@ type WindowRequest struct {
 type Window struct {
 	Task    ledger.TaskID `json:"task"`
 	Entries []Placed      `json:"entries"`
-	// Place and All are as the request came to be understood.
+	// Place is where the window was taken, and All says whether it includes rewound entries. A request by checkpoint decides both.
 	Place int  `json:"place"`
 	All   bool `json:"all"`
 	// Earlier and Later count the entries on either side of the window.
@@ -105,9 +105,9 @@ func (w *Window) choose(tl *timeline.Timeline, r WindowRequest) []int {
 }
 
 func placedAt(t *store.Reader, tl *timeline.Timeline, place, textBytes int) (Placed, error) {
-	p := Placed{Place: place}
-	p.Entry, _ = tl.Entry(place, true)
-	if err := t.Ledger.FillText(&p.Entry, tl, place); err != nil {
+	entry, err := t.Ledger.EntryWithText(tl, place)
+	p := Placed{Entry: entry, Place: place}
+	if err != nil {
 		return p, err
 	}
 	texts := []*string{&p.Text, &p.Why, &p.Asked}
@@ -123,7 +123,7 @@ func placedAt(t *store.Reader, tl *timeline.Timeline, place, textBytes int) (Pla
 	if p.CheckpointEntry != nil {
 		p.Current = p.ID == t.Ledger.Base.ID
 	}
-	if restore, ok := tl.Lines[place].Body.(*ledger.RestoreFinished); ok {
+	if restore, ok := tl.Lines[place].Gist.(*ledger.RestoreFinished); ok {
 		if restore.Base.Task != "" {
 			p.Restored = RefOf(t, restore.Base)
 		}
@@ -135,9 +135,9 @@ func placedAt(t *store.Reader, tl *timeline.Timeline, place, textBytes int) (Pla
 	return p, nil
 }
 
-func hasRestore(lines []ledger.Line) bool {
-	return slices.ContainsFunc(lines, func(line ledger.Line) bool {
-		restore, ok := line.Body.(*ledger.RestoreFinished)
+func hasRestore(lines []timeline.Line) bool {
+	return slices.ContainsFunc(lines, func(line timeline.Line) bool {
+		restore, ok := line.Gist.(*ledger.RestoreFinished)
 		return ok && !restore.Underway
 	})
 }

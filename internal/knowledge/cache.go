@@ -66,7 +66,8 @@ func (c *cache) save() {
 	if !c.added && len(c.kept) == len(c.old) {
 		return
 	}
-	var w cachefile.Writer
+	w := cachefile.Create(c.path, cacheFormat)
+	defer w.Close()
 	w.Int(int64(len(c.kept)))
 	for _, e := range c.kept {
 		w.Text(e.file)
@@ -75,7 +76,6 @@ func (c *cache) save() {
 		}
 		w.Text(e.records)
 	}
-	w.Save(c.path, cacheFormat)
 }
 
 func encodeRecords(records []Listed) string {

@@ -132,7 +132,13 @@ func ownEvidence(t *store.Reader, id ledger.EpisodeID) (evidence, error) {
 			if err != nil {
 				return evidence{}, err
 			}
-			lines = append(lines, tl.Lines...)
+			for _, short := range tl.Lines {
+				e, err := t.Ledger.Skimmed(short)
+				if err != nil {
+					return evidence{}, err
+				}
+				lines = append(lines, ledger.Line{Start: short.Start, Event: e})
+			}
 		} else if start := task.Spans[0][0]; start < episode.Spans[0][0] || line.Start != start {
 			// The task began outside the episode, so a line is made up to carry its title.
 			title := &ledger.TaskStarted{OfTask: ledger.OfTask{Task: task.ID}, Title: task.Title}

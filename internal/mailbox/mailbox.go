@@ -217,7 +217,7 @@ func (m *writer) write(w io.Writer, p part, message message, number, total int) 
 	if _, err := spool.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
-	letter := letter{id: p.to().ID, author: m.author, date: p.to().Line.Time, number: number, total: total, message: message, encoded: bool(spotter)}
+	letter := letter{id: p.to().ID, author: m.author, date: p.to().Time(), number: number, total: total, message: message, encoded: bool(spotter)}
 	return letter.write(w, spool)
 }
 

@@ -1,33 +1,48 @@
-// Package resident keeps timelines in memory between operations, for a process that runs many of them.
+// Package resident keeps timelines and the outline in memory between operations, for a process that runs many of them.
 // An operation in a long task then decodes only the lines that were added since the last one.
 package resident
 
 import (
 	"slices"
+	"sort"
 	"sync"
 
 	"cairn/internal/timeline"
 	"cairn/ledger"
 )
 
-// maxLines is how many lines are kept in all. The task that was used last stays, however long it is.
-const maxLines = 120_000
+// maxBytes is the memory for all timelines together. The task that was used last stays, however long it is.
+const maxBytes = 48 << 20
+
+// These are roughly how many bytes a timeline takes for each line, and in addition for each checkpoint.
+const lineBytes, checkpointBytes = 72, 340
+
+// worthSharing is how many bytes of timelines may be read before the outline is read again, so that it shares their checkpoints.
+const worthSharing = 4 << 20
 
 // Timelines is a [timeline.Cache] for one ledger. The zero value is ready, and is safe for concurrent use.
 type Timelines struct {
 	mu sync.Mutex
-	// stamp, size and sum describe the ledger as it was last seen.
+	// stamp, size and sum describe the longest ledger that was seen since it was last rewritten.
 	stamp string
 	size  int64
 	sum   uint32
 	// tasks has the most recently used one last.
 	tasks []*task
+	// outline is that of the same ledger, or nil. unshared counts the bytes of the timelines that were read after it.
+	outline  *timeline.Outline
+	unshared int
 }
 
-// task is the timeline of the lines that end at or before an offset of the ledger.
+// task has those of a task's lines that end at or before an offset of the ledger.
 type task struct {
-	id       ledger.TaskID
-	upTo     int64
+	id        ledger.TaskID
+	upTo      int64
+	lines     []timeline.Line
+	shortener timeline.Shortener
+	// bytes estimates the memory that the lines and their timeline take.
+	bytes int
+	// timeline is that of all the lines, or nil if it has to be made again.
 	timeline *timeline.Timeline
 }
 
@@ -36,39 +51,44 @@ func (c *Timelines) Timeline(l *timeline.Ledger, of *timeline.Task) (*timeline.T
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.follow(l)
-	kept := c.use(of)
-	if rest := of.Spans.From(kept.upTo); len(rest) > 0 {
-		lines := kept.timeline.Lines // Earlier callers do not see what is appended, because their slices end before it.
-		for line, err := range l.Skim(rest, string(of.ID)) {
-			if err != nil {
-				return nil, err
-			} else if line.Task() == of.ID {
-				lines = append(lines, compact(line, lines))
-			}
-		}
-		kept.timeline, kept.upTo = timeline.New(of, lines), rest[len(rest)-1][1]
-		c.trim()
+	kept := c.use(of.ID)
+	if err := c.readNewLines(l, of, kept); err != nil {
+		return nil, err
+	}
+	// An operation that opened the ledger a while ago must not see the lines that were appended since.
+	if count := sort.Search(len(kept.lines), func(i int) bool { return kept.lines[i].Start >= l.Size() }); count < len(kept.lines) {
+		return timeline.FromShort(of, kept.lines[:count:count]), nil
+	}
+	if kept.timeline == nil {
+		kept.timeline = timeline.FromShort(of, slices.Clip(kept.lines))
 	}
 	tl := *kept.timeline
-	tl.Task, tl.Lines = of, slices.Clip(tl.Lines)
+	tl.Task = of
 	return &tl, nil
 }
 
-// follow forgets everything unless the ledger still begins with the bytes that it had last time.
+// follow forgets what no longer holds for a ledger. The timelines stay if its file still begins with the bytes that it had last time.
 func (c *Timelines) follow(l *timeline.Ledger) {
-	if l.Stamp() == c.stamp && l.Size() == c.size {
+	if c.describes(l) {
 		return
 	}
-	if l.Size() < c.size || l.Checksum(0, 0, c.size) != c.sum {
+	if l.Checksum(0, 0, c.size) != c.sum {
 		c.tasks, c.size, c.sum = nil, 0, 0
 	}
-	c.stamp, c.size, c.sum = l.Stamp(), l.Size(), l.Checksum(c.sum, c.size, l.Size())
+	if l.Size() >= c.size {
+		c.stamp, c.size, c.sum = l.Stamp(), l.Size(), l.Checksum(c.sum, c.size, l.Size())
+		c.outline = nil
+	}
+}
+
+func (c *Timelines) describes(l *timeline.Ledger) bool {
+	return l.Stamp() == c.stamp && l.Size() == c.size
 }
 
 // use returns what is kept of a task, which may be no line yet, and marks it as the most recently used.
-func (c *Timelines) use(of *timeline.Task) *task {
-	kept := &task{id: of.ID, timeline: timeline.New(of, nil)}
-	if i := slices.IndexFunc(c.tasks, func(t *task) bool { return t.id == of.ID }); i >= 0 {
+func (c *Timelines) use(id ledger.TaskID) *task {
+	kept := &task{id: id}
+	if i := slices.IndexFunc(c.tasks, func(t *task) bool { return t.id == id }); i >= 0 {
 		kept = c.tasks[i]
 		c.tasks = slices.Delete(c.tasks, i, i+1)
 	}
@@ -76,24 +96,50 @@ func (c *Timelines) use(of *timeline.Task) *task {
 	return kept
 }
 
-// trim forgets the least recently used tasks until the rest fit.
-func (c *Timelines) trim() {
+// readNewLines adds the lines that a task lacks. It forgets the least recently used tasks as soon as their memory is needed.
+func (c *Timelines) readNewLines(l *timeline.Ledger, of *timeline.Task, kept *task) error {
 	total := 0
-	for i, t := range slices.Backward(c.tasks) {
-		if total += len(t.timeline.Lines); total > maxLines && i < len(c.tasks)-1 {
-			c.tasks = slices.Delete(c.tasks, 0, i+1)
-			return
+	for _, t := range c.tasks {
+		total += t.bytes
+	}
+	for line, err := range l.Skim(of.Spans.From(kept.upTo), string(of.ID)) {
+		if err != nil {
+			return err
+		}
+		if kept.upTo = line.End; line.Task() != of.ID {
+			continue
+		}
+		bytes := lineBytes
+		if _, ok := line.Body.(*ledger.Checkpoint); ok {
+			bytes += checkpointBytes
+		}
+		// Earlier callers do not see what is appended, because their slices end before it.
+		kept.lines, kept.bytes, kept.timeline = append(kept.lines, kept.shortener.Shorten(line)), kept.bytes+bytes, nil
+		for total += bytes; total > maxBytes && len(c.tasks) > 1; c.tasks = slices.Delete(c.tasks, 0, 1) {
+			total -= c.tasks[0].bytes
+		}
+		if c.unshared += bytes; c.unshared > worthSharing {
+			c.outline = nil
 		}
 	}
+	return nil
 }
 
-// compact returns a line that shares its leading values with the line before it, since those seldom change.
-func compact(line ledger.Line, earlier []ledger.Line) ledger.Line {
-	line.Raw = nil
-	if n := len(earlier); n > 0 {
-		if last := earlier[n-1]; last.Head == line.Head && last.Branch == line.Branch && last.By == line.By && last.Episode == line.Episode {
-			line.Head, line.Branch, line.By, line.Episode = last.Head, last.Branch, last.By, last.Episode
-		}
+// Outline returns what [timeline.Ledger.ReadOutline] would. Operations that run side by side share it, and must not change it.
+func (c *Timelines) Outline(l *timeline.Ledger) (*timeline.Outline, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.follow(l)
+	if c.outline != nil && c.describes(l) {
+		return c.outline, nil
 	}
-	return line
+	held := timeline.Held{}
+	for _, t := range c.tasks {
+		held[t.id] = t.timeline
+	}
+	outline, err := l.ReadOutline(held)
+	if c.describes(l) {
+		c.outline, c.unshared = outline, 0
+	}
+	return outline, err
 }

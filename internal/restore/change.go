@@ -61,7 +61,7 @@ type operation struct {
 
 // foreign reports whether the target was taken in another workspace.
 func (op operation) foreign() bool {
-	return op.timeline.Task.Imported && !timeline.HappenedHere(op.target.Line)
+	return op.timeline.Task.Imported && !op.target.HappenedHere
 }
 
 // label names the operation's target for people.
@@ -111,7 +111,10 @@ func withTask(t *store.Tx, op operation) (_ operation, err error) {
 
 // followPlan applies a plan, unless the operation is a dry run, and describes the outcome.
 func followPlan(t *store.Tx, op operation, plan *shadow.Plan) (Result, error) {
-	warnings := projectWarnings(t, op, plan)
+	warnings, err := projectWarnings(t, op, plan)
+	if err != nil {
+		return Result{}, err
+	}
 	digest, err := checkShown(op, fmt.Sprint(plan.Digest(), plan.Kept, plan.NotRestored, warnings))
 	if err != nil {
 		return Result{}, err
@@ -167,11 +170,15 @@ func unrecoverableBy(op operation, plan *shadow.Plan) ([]shadow.Lost, error) {
 }
 
 // projectWarnings says where the restored files will not fit the state of a git repository.
-func projectWarnings(t *store.Tx, op operation, plan *shadow.Plan) (warnings []string) {
+func projectWarnings(t *store.Tx, op operation, plan *shadow.Plan) (warnings []string, err error) {
+	target, err := t.Ledger.Details(op.target)
+	if err != nil {
+		return nil, err
+	}
 	head, branch := t.ProjectHead()
-	bothCommitted := head != ledger.NoHead && op.target.Line.Head != ledger.NoHead
-	if bothCommitted && op.target.Line.Branch != branch && op.action != ledger.ActionUndo && op.excursion == nil {
-		warnings = append(warnings, fmt.Sprintf("checkpoint %d was taken on branch %s, and the project is now on %s", op.target.Number, op.target.Line.Branch, branch))
+	bothCommitted := head != ledger.NoHead && target.Line.Head != ledger.NoHead
+	if bothCommitted && target.Line.Branch != branch && op.action != ledger.ActionUndo && op.excursion == nil {
+		warnings = append(warnings, fmt.Sprintf("checkpoint %d was taken on branch %s, and the project is now on %s", op.target.Number, target.Line.Branch, branch))
 	}
 	check := func(repo dotgit.Repo, found bool) {
 		if !found {
@@ -185,7 +192,7 @@ func projectWarnings(t *store.Tx, op operation, plan *shadow.Plan) (warnings []s
 	for _, folder := range plan.Repositories() {
 		check(dotgit.At(t.OnDisk(folder)))
 	}
-	return warnings
+	return warnings, nil
 }
 
 // apply takes the safety checkpoint and changes the files. The line that starts the operation

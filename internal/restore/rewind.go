@@ -26,20 +26,22 @@ func prepareRewind(t *store.Tx, op *operation, r Request) (leaving []timeline.En
 	if !r.CountOnly {
 		leaving = make([]timeline.Entry, 0, len(tl.Lines)-target.At)
 	}
+	read := t.Ledger.EntryWithText
+	if r.ShortTexts && !r.DryRun {
+		read = t.Ledger.Entry
+	}
 	var last int64
 	for i := target.At + 1; i < len(tl.Lines); i++ {
-		e, ok := tl.Entry(i, false)
-		if !ok || e.Rewound {
+		if !tl.HasEntry(i, false) || tl.Rewound[i] {
 			continue
 		}
 		count, last = count+1, tl.Lines[i].Start
 		if r.CountOnly {
 			continue
 		}
-		if r.DryRun || !r.ShortTexts {
-			if err := t.Ledger.FillText(&e, tl, i); err != nil {
-				return nil, 0, err
-			}
+		e, err := read(tl, i)
+		if err != nil {
+			return nil, 0, err
 		}
 		if r.ShortTexts && e.Kind == timeline.KindMessage {
 			e.Text = shorten(e.Text)

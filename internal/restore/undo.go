@@ -48,7 +48,7 @@ func Undo(ctx context.Context, s *store.Store, r UndoRequest) (out Result, err e
 		if err != nil {
 			return err
 		}
-		op.dryRun, op.shown, op.besides = r.DryRun, r.Shown, fmt.Sprint(undone[0].At, len(later))
+		op.dryRun, op.shown, op.besides = r.DryRun, r.Shown, fmt.Sprint(undone[0].At, len(later.ids))
 		if out, err = carryOut(t, op); err != nil {
 			return err
 		}
@@ -138,25 +138,29 @@ func changedBy(t *store.Tx, past timeline.Operation) (paths []string, known bool
 	return d.Paths(), true, nil
 }
 
+// laterSaves are checkpoints, oldest first. newest is the last of them.
+type laterSaves struct {
+	ids    []ledger.CheckpointID
+	newest ledger.Base
+}
+
 // savesSince lists the checkpoints after an operation whose work the undo takes out of the workspace.
-func savesSince(t *store.Tx, past timeline.Operation, undo operation) ([]*ledger.Checkpoint, error) {
+func savesSince(t *store.Tx, past timeline.Operation, undo operation) (later laterSaves, err error) {
 	if undo.keepFiles {
-		return nil, nil
+		return later, nil
 	}
-	lines, err := t.Ledger.Search(t.Ledger.From(past.At), `"task.checkpoint"`)
-	if err != nil {
-		return nil, err
-	}
-	var later []*ledger.Checkpoint
 	previous := past.Result
-	for _, line := range lines {
+	for line, err := range t.Ledger.Skim(t.Ledger.From(past.At), `"task.checkpoint"`) {
+		if err != nil {
+			return later, err
+		}
 		c, ok := line.Body.(*ledger.Checkpoint)
 		if !ok || !timeline.HappenedHere(line.Event) || t.Ledger.Task(c.Task).Deleted {
 			continue
 		}
 		isWork := !timeline.Incidental(c.Cause) && c.Cause != ledger.CauseRevert && c.Content != previous.Content
 		if isWork && (!undo.partial || differsAt(t, previous, timeline.BaseOf(c), undo.undoPaths)) {
-			later = append(later, c)
+			later.ids, later.newest = append(later.ids, c.ID), timeline.BaseOf(c)
 		}
 		previous = timeline.BaseOf(c)
 	}
@@ -179,18 +183,16 @@ func differsAt(t *store.Tx, a, b ledger.Base, paths []string) bool {
 }
 
 // noteLaterSaves tells people that the undo also takes out work that was saved later, and how to get that back.
-func noteLaterSaves(t *store.Tx, later []*ledger.Checkpoint, out *Result) {
-	if len(later) == 0 {
+func noteLaterSaves(t *store.Tx, later laterSaves, out *Result) {
+	if len(later.ids) == 0 {
 		return
 	}
-	for _, c := range later {
-		out.LaterSaves = append(out.LaterSaves, c.ID)
-	}
-	newest, went := timeline.BaseOf(later[len(later)-1]), "went"
+	out.LaterSaves = later.ids
+	newest, went := later.newest, "went"
 	if out.DryRun {
 		went = "would go"
 	}
 	out.LaterSavesNote = fmt.Sprintf("The work of %s %s too, up to %s. It stays in the history, and 'cairn restore %s' brings it back.",
-		english.Count(len(later), "later save"), went, timeline.Label(newest, out.Task), t.NameToType(newest))
+		english.Count(len(later.ids), "later save"), went, timeline.Label(newest, out.Task), t.NameToType(newest))
 	out.Notes = append(out.Notes, out.LaterSavesNote)
 }

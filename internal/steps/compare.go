@@ -36,16 +36,18 @@ type comparison struct {
 
 // compare works out the changes of these steps on all cores, and returns those that cannot be read.
 func (h *History) compare(r *store.Reader, list []*timeline.Step) (unreadable map[*timeline.Step]bool, err error) {
-	results := make([]comparison, len(list))
-	for i, s := range list {
-		results[i].step = s
-	}
 	snapshots := r.Snapshots()
 	group, ctx := errgroup.WithContext(r.Ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	var done atomic.Int64
-	for part := range slices.Chunk(results, stepsPerRun) {
+	// unfinished has, for each run, the comparisons that need more than git's answer. Every answer is encoded at once, which takes far less memory.
+	unfinished := make([][]comparison, (len(list)+stepsPerRun-1)/stepsPerRun)
+	for run := range unfinished {
 		group.Go(func() error {
+			var part []comparison
+			for _, s := range list[run*stepsPerRun : min((run+1)*stepsPerRun, len(list))] {
+				part = append(part, comparison{step: s})
+			}
 			var ends []gitexec.ID
 			for _, c := range part {
 				ends = append(ends, PairOf(c.step).From, PairOf(c.step).To)
@@ -56,6 +58,11 @@ func (h *History) compare(r *store.Reader, list []*timeline.Step) (unreadable ma
 				part[i].beyondGit = layoutErr != nil || layouts[2*i] != layouts[2*i+1]
 			}
 			compareFiles(ctx, snapshots.Repo(), part)
+			for _, c := range part {
+				if h.changes[c.step.Order] = encode(c.changes); c.unreadable || c.beyondGit {
+					unfinished[run] = append(unfinished[run], comparison{step: c.step, unreadable: c.unreadable})
+				}
+			}
 			r.Options.Notify.Progress("Reading history", int(done.Add(int64(len(part)))), len(list))
 			return context.Cause(ctx)
 		})
@@ -64,8 +71,9 @@ func (h *History) compare(r *store.Reader, list []*timeline.Step) (unreadable ma
 		return nil, err
 	}
 	unreadable = map[*timeline.Step]bool{}
-	for _, c := range results {
-		if c.unreadable || c.beyondGit && c.addLayoutChanges(r) != nil {
+	for _, c := range slices.Concat(unfinished...) {
+		c.changes = slices.Collect(h.Changes(c.step))
+		if c.unreadable || c.addLayoutChanges(r) != nil {
 			unreadable[c.step] = true
 		}
 		h.changes[c.step.Order] = encode(c.changes)

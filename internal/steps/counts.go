@@ -46,7 +46,8 @@ func (c *Counter) Close() {
 	if !c.grown {
 		return
 	}
-	var out cachefile.Writer
+	out := cachefile.Create(c.r.CountsCache(), countsFormat)
+	defer out.Close()
 	for k, n := range c.known {
 		out.Text(string(k.from))
 		out.Text(string(k.to))
@@ -55,7 +56,6 @@ func (c *Counter) Close() {
 		out.Int(int64(n.removed))
 		out.Bool(n.binary)
 	}
-	out.Save(c.r.CountsCache(), countsFormat)
 }
 
 // Fill fills in the counts of a step's changes, and reports false if some are not known yet.

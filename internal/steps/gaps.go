@@ -39,7 +39,7 @@ func countAcrossGaps(r *store.Reader, entries []*timeline.CheckpointEntry) {
 	across := make([]*timeline.Step, len(entries))
 	for i, e := range entries {
 		s := outline.Step(e.ID)
-		e.Thinned, across[i] = true, &timeline.Step{Checkpoint: s.Checkpoint, From: s.BuiltOn, Order: i}
+		e.Thinned, across[i] = true, &timeline.Step{Core: s.Core, From: s.BuiltOn, Order: i}
 	}
 	if _, err := r.Git(); err != nil {
 		return

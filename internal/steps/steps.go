@@ -40,7 +40,7 @@ type Change struct {
 }
 
 // cacheFormat names the layout of the cache. Raise its number whenever that changes.
-const cacheFormat = "steps 1"
+const cacheFormat = "steps 2"
 
 // key names a step by both its ends, because its start changes when gc deletes the checkpoint before it.
 type key struct{ from, to ledger.CheckpointID }
@@ -58,19 +58,8 @@ func Load(r *store.Reader) (*History, error) {
 	if err != nil {
 		return nil, err
 	}
-	cached := make(map[key]string, len(outline.Steps))
-	for in := cachefile.Load(r.StepsCache(), cacheFormat); in.More(); {
-		k := key{ledger.CheckpointID(in.Text()), ledger.CheckpointID(in.Text())}
-		cached[k] = in.Text()
-	}
 	h := &History{Outline: outline, changes: make([]string, len(outline.Steps)), disk: r.Workspace.Names()}
-	var unknown []*timeline.Step
-	for i, s := range h.Steps {
-		var known bool
-		if h.changes[i], known = cached[keyOf(s)]; !known {
-			unknown = append(unknown, s)
-		}
-	}
+	unknown := h.readCache(r.StepsCache())
 	if len(unknown) == 0 {
 		return h, nil
 	}
@@ -80,16 +69,40 @@ func Load(r *store.Reader) (*History, error) {
 	if len(h.Unreadable) > 0 {
 		r.Warnf("%s of the history cannot be read, so this answer may be incomplete; run 'cairn doctor'", english.Count(len(h.Unreadable), "step"))
 	}
-	var out cachefile.Writer
+	h.writeCache(r.StepsCache())
+	return h, nil
+}
+
+// readCache takes the changes that the cache has, and returns the steps that it lacks.
+func (h *History) readCache(path string) (unknown []*timeline.Step) {
+	known := make([]bool, len(h.Steps))
+	for in := cachefile.Load(path, cacheFormat); in.More(); {
+		var pair gitexec.Pair
+		copy(pair.From[:], in.Text())
+		copy(pair.To[:], in.Text())
+		changes := in.Text()
+		if s := h.Step(ledger.CheckpointID(pair.To.String())); s != nil && PairOf(s) == pair {
+			h.changes[s.Order], known[s.Order] = changes, true
+		}
+	}
 	for i, s := range h.Steps {
-		if k := keyOf(s); !h.Unreadable[s] {
-			out.Text(string(k.from))
-			out.Text(string(k.to))
+		if !known[i] {
+			unknown = append(unknown, s)
+		}
+	}
+	return unknown
+}
+
+func (h *History) writeCache(path string) {
+	out := cachefile.Create(path, cacheFormat)
+	defer out.Close()
+	for i, s := range h.Steps {
+		if pair := PairOf(s); !h.Unreadable[s] {
+			out.Text(string(pair.From[:]))
+			out.Text(string(pair.To[:]))
 			out.Text(h.changes[i])
 		}
 	}
-	out.Save(r.StepsCache(), cacheFormat)
-	return h, nil
 }
 
 func encode(changes []Change) string {

@@ -26,7 +26,16 @@ type Version struct {
 // tree once, applying each step on the way down and taking it back on the way up. So its work
 // grows with the number of changes, and not with the number of checkpoints times the number of files.
 func (h *History) Versions(wantPath func(string) bool, wantStep func(*timeline.Step) bool) []Version {
-	w := &versionWalk{history: h, wantPath: wantPath, wantStep: wantStep, children: make([][]*timeline.Step, len(h.Steps)), now: map[string]held{}, last: map[version]int{}}
+	return h.versions(wantPath, wantStep, true)
+}
+
+// Paths is like [History.Versions], but lists each path only once, and so takes far less memory. Mode and ID of its results mean nothing.
+func (h *History) Paths(wantPath func(string) bool, wantStep func(*timeline.Step) bool) []Version {
+	return h.versions(wantPath, wantStep, false)
+}
+
+func (h *History) versions(wantPath func(string) bool, wantStep func(*timeline.Step) bool, byContent bool) []Version {
+	w := &versionWalk{history: h, byContent: byContent, wantPath: wantPath, wantStep: wantStep, children: make([][]*timeline.Step, len(h.Steps)), now: map[string]held{}, last: map[version]int{}}
 	var roots []*timeline.Step
 	for _, s := range h.Steps {
 		if s.From == nil {
@@ -36,7 +45,7 @@ func (h *History) Versions(wantPath func(string) bool, wantStep func(*timeline.S
 		}
 	}
 	for _, root := range roots {
-		w.visit(root)
+		w.walk(root)
 	}
 	list := make([]Version, 0, len(w.last))
 	for v, order := range w.last {
@@ -70,10 +79,14 @@ type versionWalk struct {
 	history  *History
 	wantPath func(string) bool
 	wantStep func(*timeline.Step) bool
-	children [][]*timeline.Step
+	// byContent is set if two contents of a path count as two versions.
+	byContent bool
+	children  [][]*timeline.Step
 
-	now    map[string]held
-	visits int
+	now map[string]held
+	// replaced has what the steps on the way down have replaced, in their order.
+	replaced []version
+	visits   int
 	// newest has each visit that is newer than all visits after it. So the newest
 	// checkpoint since some visit is the first entry that is not before that visit.
 	newest []visit
@@ -81,14 +94,40 @@ type versionWalk struct {
 	last map[version]int
 }
 
-func (w *versionWalk) visit(s *timeline.Step) {
-	var replaced []version
+// walk visits a step and all that build on it. It keeps a stack of its own, because the tree can be as deep as the history is long.
+func (w *versionWalk) walk(root *timeline.Step) {
+	type level struct {
+		// unvisited are children of the step. undoFrom is where the versions that the step replaced begin in w.replaced.
+		unvisited []*timeline.Step
+		undoFrom  int
+	}
+	for stack := []level{{unvisited: []*timeline.Step{root}}}; len(stack) > 0; {
+		top := &stack[len(stack)-1]
+		if len(top.unvisited) == 0 {
+			for _, v := range slices.Backward(w.replaced[top.undoFrom:]) {
+				w.set(v)
+			}
+			w.replaced, stack = w.replaced[:top.undoFrom], stack[:len(stack)-1]
+			continue
+		}
+		s := top.unvisited[0]
+		if top.unvisited = top.unvisited[1:]; len(top.unvisited) == 0 {
+			top.unvisited = w.children[s.Order] // The last child is taken back together with its parent, so only a fork needs a level.
+		} else {
+			stack = append(stack, level{w.children[s.Order], len(w.replaced)})
+		}
+		w.apply(s)
+	}
+}
+
+// apply moves the walk down to a step.
+func (w *versionWalk) apply(s *timeline.Step) {
 	for c := range w.history.Changes(s) {
 		if c.Status == shadow.Renamed && w.wantPath(c.OldPath) {
-			replaced = append(replaced, w.set(version{path: c.OldPath}))
+			w.replace(version{path: c.OldPath})
 		}
 		if changesContent := !c.Folder && (c.Mode != 0 || c.Status == shadow.Deleted); changesContent && w.wantPath(c.Path) {
-			replaced = append(replaced, w.set(version{c.Path, c.Mode, c.ID}))
+			w.replace(version{c.Path, c.Mode, c.ID})
 		}
 	}
 	if w.wantStep(s) {
@@ -98,11 +137,15 @@ func (w *versionWalk) visit(s *timeline.Step) {
 		w.newest = append(w.newest, visit{w.visits, s.Order})
 		w.visits++
 	}
-	for _, child := range w.children[s.Order] {
-		w.visit(child)
+}
+
+// replace is [versionWalk.set] on the way down. It remembers what to put back.
+func (w *versionWalk) replace(v version) {
+	if !w.byContent && v.mode != 0 {
+		v.mode, v.id = gitexec.ModeFile, gitexec.ID{}
 	}
-	for _, v := range slices.Backward(replaced) {
-		w.set(v)
+	if w.now[v.path].version != v {
+		w.replaced = append(w.replaced, w.set(v))
 	}
 }
 

@@ -93,7 +93,11 @@ func hasFilesOf(root string, history workspace.Workspace) bool {
 	const steps = 30
 	named, found := map[string]bool{}, 0
 	for _, c := range tl.Checkpoints[max(len(tl.Checkpoints)-steps, 0):] {
-		for _, path := range lastingPaths(c.Changes) {
+		details, err := opened.Details(c)
+		if err != nil {
+			return false
+		}
+		for _, path := range lastingPaths(details.Changes) {
 			if !named[path] && Exists(filepath.Join(root, filepath.FromSlash(path))) {
 				found++
 			}

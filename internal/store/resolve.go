@@ -144,13 +144,13 @@ func (r *Reader) baseAt(text string, shown ledger.TaskID) (ledger.Base, error) {
 		return ledger.Base{}, err
 	}
 	if s := outline.At(at, only); s != nil {
-		r.Note(fmt.Sprintf("@{%s} is %s, taken at %s", text, timeline.Label(s.Base(), shown), s.Line.Time.Local().Format(time.DateTime)))
+		r.Note(fmt.Sprintf("@{%s} is %s, taken at %s", text, timeline.Label(s.Base(), shown), s.Time().Local().Format(time.DateTime)))
 		return s.Base(), nil
 	}
 	advice := "'cairn save' takes one"
 	for _, s := range outline.Steps {
 		if only == "" || s.Task == only {
-			advice = fmt.Sprintf("the oldest was taken at %s, and you can name it as %s", s.Line.Time.Local().Format(time.DateTime), r.NameToType(s.Base()))
+			advice = fmt.Sprintf("the oldest was taken at %s, and you can name it as %s", s.Time().Local().Format(time.DateTime), r.NameToType(s.Base()))
 			break
 		}
 	}

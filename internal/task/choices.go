@@ -38,7 +38,11 @@ func CheckpointChoices(ctx context.Context, s *store.Store) (choices []Choice, e
 		}
 		for _, word := range append(names, numbers...) {
 			if c := tl.Find(word); c != nil && c.Dropped == "" {
-				choices = append(choices, Choice{word, c.Message})
+				details, err := t.Ledger.Details(c)
+				if err != nil {
+					return err
+				}
+				choices = append(choices, Choice{word, details.Message})
 			}
 		}
 		return nil

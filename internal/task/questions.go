@@ -75,7 +75,11 @@ func readQuestions(t *store.Reader) ([]timeline.Question, error) {
 		if err != nil {
 			return nil, err
 		}
-		list = append(list, tl.Questions()...)
+		own, err := t.Ledger.Questions(tl)
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, own...)
 	}
 	return list, nil
 }

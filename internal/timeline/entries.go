@@ -85,25 +85,55 @@ func WithMorePaths(s ledger.Summary) ledger.Summary {
 	return s
 }
 
-// Entry returns the entry for the line at place i, and false if the log does not show
-// that line. The log shows a rewind itself only withRewinds. A message's entry lacks its text, as the timeline does.
-func (tl *Timeline) Entry(i int, withRewinds bool) (Entry, bool) {
-	e := Entry{Time: tl.Lines[i].Time, Rewound: tl.Rewound[i]}
-	switch b := tl.Lines[i].Body.(type) {
+// HasEntry reports whether the log shows the line at a place. It shows a rewind itself only withRewinds.
+func (tl *Timeline) HasEntry(place int, withRewinds bool) bool {
+	switch b := tl.Lines[place].Gist.(type) {
+	case *Core:
+		return tl.retains(b.ID)
+	case *ledger.CheckpointResaved:
+		return tl.retains(b.ID) && b.Message != "" && int(tl.ByID[b.ID].textAt) != place
+	case *ledger.RestoreFinished:
+		// Of a bisect in place, the log shows only the return. An operation on only some paths shows as the checkpoint of its result.
+		backAtTarget := b.Action == ledger.ActionUndo && b.Base.ID == b.Target
+		return !b.Underway && (!IsPartial(b.Restore) || backAtTarget) && (b.Rewind == nil || withRewinds)
+	case *ledger.MessageAdded, *ledger.DecisionRecorded, *ledger.QuestionOpened, *ledger.QuestionResolved, *ledger.CommandRan, *ledger.TaskFinished:
+		return true
+	}
+	return false
+}
+
+func (tl *Timeline) retains(id ledger.CheckpointID) bool {
+	c := tl.ByID[id]
+	return c != nil && c.Dropped == ""
+}
+
+// CheckpointAt returns the checkpoint that the line at a place added, or nil if it is another kind of line.
+func (tl *Timeline) CheckpointAt(place int) *Checkpoint {
+	if core, ok := tl.Lines[place].Gist.(*Core); ok {
+		return tl.ByID[core.ID]
+	}
+	return nil
+}
+
+// Entry returns the entry at a place for which [Timeline.HasEntry] is true. A message's entry
+// lacks its text, since texts can be most of a ledger and not every caller needs them. See [Ledger.EntryWithText].
+func (l *Ledger) Entry(tl *Timeline, place int) (Entry, error) {
+	line := tl.Lines[place]
+	e := Entry{Time: line.Time(), Rewound: tl.Rewound[place]}
+	if m, ok := line.Gist.(*ledger.MessageAdded); ok {
+		e.Kind, e.Role, e.Turn = KindMessage, m.Role, tl.turnBegunAt(place)
+		return e, nil
+	}
+	whole, err := l.Whole(line)
+	switch b := whole.Body.(type) {
 	case *ledger.Checkpoint:
 		c := tl.ByID[b.ID]
-		if c == nil || c.Dropped != "" {
-			return e, false
+		e.Kind, e.Text, e.CheckpointEntry = KindCheckpoint, b.Message, checkpointEntry(Details{b, whole}, tl.Task, c.Names, tl.stateOf(b.Parent))
+		if int(c.textAt) != c.At {
+			e.Text, err = l.textAt(tl.Lines[c.textAt].Start)
 		}
-		e.Kind, e.Text, e.CheckpointEntry = KindCheckpoint, c.text, tl.checkpointEntry(c)
 	case *ledger.CheckpointResaved:
-		c := tl.ByID[b.ID]
-		if c == nil || c.Dropped != "" || b.Message == "" || c.textAt == i {
-			return e, false
-		}
-		e.Kind, e.Text, e.Target, e.TargetNumber = KindSave, b.Message, b.ID, &c.Number
-	case *ledger.MessageAdded:
-		e.Kind, e.Text, e.Role, e.Turn = KindMessage, b.Text, b.Role, tl.turnBegunAt(i)
+		e.Kind, e.Text, e.Target, e.TargetNumber = KindSave, b.Message, b.ID, &tl.ByID[b.ID].Number
 	case *ledger.DecisionRecorded:
 		e.Kind, e.Text, e.Why = KindDecision, b.Decision, b.Why
 	case *ledger.QuestionOpened:
@@ -115,55 +145,53 @@ func (tl *Timeline) Entry(i int, withRewinds bool) (Entry, bool) {
 	case *ledger.TaskFinished:
 		e.Kind, e.Text, e.Outcome, e.Why, e.Verify = KindFinish, string(b.Outcome), b.Outcome, b.Reason, b.Verify
 	case *ledger.RestoreFinished:
-		if b.Underway {
-			return e, false // Of a bisect in place, the log shows only the return.
-		}
 		e.Kind, e.Text, e.Action, e.Target = KindRestore, restoreText(b, tl.Task.ID), b.Action, b.Target
-		// An operation on only some paths shows as the checkpoint of its result.
-		backAtTarget := b.Action == ledger.ActionUndo && b.Base.ID == b.Target
-		return e, (!IsPartial(b.Restore) || backAtTarget) && (b.Rewind == nil || withRewinds)
-	default:
-		return e, false
 	}
-	return e, true
+	return e, err
 }
 
-// HasEntry reports whether [Timeline.Entry] would, but is quicker for the kinds of line that a long task is made of.
-func (tl *Timeline) HasEntry(i int, withRewinds bool) bool {
-	switch b := tl.Lines[i].Body.(type) {
-	case *ledger.MessageAdded:
-		return true
-	case *ledger.Checkpoint:
-		c := tl.ByID[b.ID]
-		return c != nil && c.Dropped == ""
-	}
-	_, has := tl.Entry(i, withRewinds)
-	return has
-}
-
-// FillText gives the entry for a place in a timeline its text, if it is a message's.
-func (l *Ledger) FillText(e *Entry, tl *Timeline, place int) error {
-	if e.Kind != KindMessage {
-		return nil
+// EntryWithText is like [Ledger.Entry], but a message has its text.
+func (l *Ledger) EntryWithText(tl *Timeline, place int) (Entry, error) {
+	e, err := l.Entry(tl, place)
+	if err != nil || e.Kind != KindMessage {
+		return e, err
 	}
 	m, err := l.MessageAt(tl, place)
 	e.Text = m.Text
-	return err
+	return e, err
 }
 
-func (tl *Timeline) checkpointEntry(c *Checkpoint) *CheckpointEntry {
+// parentState is what a task knows about the checkpoint that one of its steps starts from.
+type parentState uint8
+
+const (
+	parentUnknown parentState = iota
+	parentRetained
+	parentDropped
+)
+
+func (tl *Timeline) stateOf(parent ledger.CheckpointID) parentState {
+	switch c := tl.ByID[parent]; {
+	case c == nil:
+		return parentUnknown
+	case c.Dropped != "":
+		return parentDropped
+	}
+	return parentRetained
+}
+
+func checkpointEntry(c Details, task *Task, names []string, parent parentState) *CheckpointEntry {
 	e := &CheckpointEntry{
 		ID: c.ID, Number: c.Number, Branch: c.Line.Branch, Head: c.Line.Head, Cause: c.Cause,
 		Initial: c.Cause == ledger.CauseInitial, Safety: c.Cause == ledger.CauseSafety, Outside: c.Cause == ledger.CauseOutside,
-		Current: c.ID == tl.Task.Base.ID, Names: c.Names, Parent: c.Parent, Changes: WithMorePaths(c.Changes),
+		Current: c.ID == task.Base.ID, Names: names, Parent: c.Parent, Changes: WithMorePaths(c.Changes),
 		MayHideRenames: c.TakenNano == 0 && c.Changes.Added > 0 && c.Changes.Deleted > 0,
 	}
-	parent := tl.ByID[c.Parent]
 	// A later checkpoint has no parent if that was gone before it was taken.
-	e.Thinned = parent != nil && parent.Dropped != "" || c.Parent == "" && c.Number > 0 && c.Cause != ledger.CauseInitial
-	e.ParentElsewhere = parent == nil && c.Parent != ""
-	if n := len(c.Names); n > 0 {
-		e.Name = c.Names[n-1]
+	e.Thinned = parent == parentDropped || c.Parent == "" && c.Number > 0 && c.Cause != ledger.CauseInitial
+	e.ParentElsewhere = parent == parentUnknown && c.Parent != ""
+	if n := len(names); n > 0 {
+		e.Name = names[n-1]
 	}
 	return e
 }

@@ -25,7 +25,7 @@ type Files struct{ Ledger, Cache, Notes string }
 // Ledger is an open ledger with its index. The caller closes it.
 type Ledger struct {
 	Index
-	// Cache, if set, answers for [Ledger.Timeline].
+	// Cache, if set, answers for [Ledger.Timeline] and [Ledger.Outline].
 	Cache Cache
 	files Files
 	// file is nil while there is no ledger. Reading through it keeps offsets valid when gc replaces the ledger.
@@ -35,9 +35,10 @@ type Ledger struct {
 	stamp, cachedStamp string
 }
 
-// Cache keeps timelines from one opening of a ledger to the next.
+// Cache keeps timelines and the outline from one opening of a ledger to the next.
 type Cache interface {
 	Timeline(*Ledger, *Task) (*Timeline, error)
+	Outline(*Ledger) (*Outline, error)
 }
 
 // Open opens a ledger and loads its index. If the cache is missing or out of date,

@@ -19,7 +19,7 @@ func FuzzCheckpointName(f *testing.F) {
 		is := is.New(t)
 		tl := &Timeline{byName: map[string]*Checkpoint{}}
 		for number := range 3 {
-			tl.Checkpoints = append(tl.Checkpoints, &Checkpoint{Checkpoint: &ledger.Checkpoint{Number: number}})
+			tl.Checkpoints = append(tl.Checkpoints, &Checkpoint{Core: &Core{Number: number}})
 		}
 		if unnamed := tl.Find(name); name != "" && CheckName(name) == nil {
 			is.True(unnamed == nil && !isIDPrefix(name))

@@ -9,30 +9,24 @@ import (
 // note is what an [Outline] keeps of one ledger line about a checkpoint. It has no text that
 // could be long, so the notes of a whole ledger load in a few milliseconds.
 type note struct {
-	kind noteKind
+	// Core is complete only in the note of a new checkpoint. The others use its task, its id and hasMessage.
+	// In them, name is a checkpoint's name, the reason for dropping it, or the id of a rewind.
+	*Core
 	// at is where the line starts in the ledger, and time is its Unix time.
 	at, time int64
-	task     ledger.TaskID
-	id       ledger.CheckpointID
-	// word is a checkpoint's name, the reason for dropping it, or the id of a rewind.
-	word       string
-	hasMessage bool
-	// here is set if the line was written in this workspace. See [HappenedHere].
-	here bool
+	kind     noteKind
 
 	// Only the note of a new checkpoint has the remaining fields.
-	number  int
-	cause   ledger.Cause
-	content string
-	// parent is the line's own field. before is the checkpoint that the workspace was at before this one.
-	parent, before ledger.CheckpointID
+
 	// detour is set if it was taken while a bisect in place had put an old checkpoint into the workspace.
 	detour bool
+	// before is the checkpoint that the workspace was at before this one.
+	before ledger.CheckpointID
 	// prompt and command are where the lines that led to the step start, or 0 if there is none.
 	prompt, command int64
 }
 
-type noteKind int
+type noteKind uint8
 
 const (
 	noteCheckpoint noteKind = iota
@@ -52,8 +46,8 @@ const (
 	MessageBeforeRun    = "Before "
 )
 
-// FollowsTool reports whether an agent's hook took the checkpoint when a tool had finished.
-func FollowsTool(c *ledger.Checkpoint) bool {
+// followsTool reports whether an agent's hook took the checkpoint when a tool had finished.
+func followsTool(c *ledger.Checkpoint) bool {
 	return c.Cause == ledger.CauseHook && c.Message != MessageResumed && c.Message != MessageTurnEnd && !strings.HasPrefix(c.Message, MessageBeforeRun)
 }
 
@@ -68,7 +62,28 @@ type notebook struct {
 	// bisecting is set while a bisect in place has not returned.
 	bisecting bool
 	tasks     map[ledger.TaskID]*taskState
+	held      Held
 }
+
+// Held are timelines that are in memory anyway. An outline that shares their checkpoints takes half as much memory.
+type Held map[ledger.TaskID]*Timeline
+
+// keep returns an equal core that one of the timelines holds. Otherwise it returns a copy, which refers to
+// no larger piece of memory such as a cache's text. before is the core of the note before it, or nil.
+func (h Held) keep(c Core, before *Core) *Core {
+	if tl := h[c.Task]; tl != nil {
+		if same := tl.ByID[c.ID]; same != nil && *same.Core == c {
+			return same.Core
+		}
+	}
+	own := c
+	own.Task, own.ID, own.Cause, own.Parent = clone(c.Task), clone(c.ID), clone(c.Cause), clone(c.Parent)
+	own.Content, own.name = clone(c.Content), clone(c.name)
+	own.shareWith(before)
+	return &own
+}
+
+func clone[T ~string](text T) T { return T(strings.Clone(string(text))) }
 
 // taskState says what will have led to a task's next step.
 type taskState struct {
@@ -97,8 +112,9 @@ func (n *notebook) add(line ledger.Line) {
 		return
 	}
 	state, here := n.stateOf(task), HappenedHere(line.Event)
-	take := func(kind noteKind, id ledger.CheckpointID, word string) *note {
-		n.notes = append(n.notes, note{kind: kind, at: line.Start, time: line.Time.Unix(), task: task, id: id, word: word, here: here})
+	take := func(kind noteKind, id ledger.CheckpointID, name string) *note {
+		core := &Core{OfTask: ledger.OfTask{Task: task}, ID: id, HappenedHere: here, name: name}
+		n.notes = append(n.notes, note{Core: core, kind: kind, at: line.Start, time: line.Time.Unix()})
 		return &n.notes[len(n.notes)-1]
 	}
 	switch b := line.Body.(type) {
@@ -123,7 +139,7 @@ func (n *notebook) add(line ledger.Line) {
 		take(noteUnwound, "", string(b.Rewind))
 	case *ledger.RestoreFinished:
 		// What a failed command did is in the safety checkpoint of its rollback.
-		if last := len(n.notes) - 1; b.Action == ledger.ActionRollback && last >= 0 && n.notes[last].id == b.Safety && n.notes[last].at > state.lastCommand {
+		if last := len(n.notes) - 1; b.Action == ledger.ActionRollback && last >= 0 && n.notes[last].ID == b.Safety && n.notes[last].at > state.lastCommand {
 			n.notes[last].command = state.lastCommand
 		}
 		n.moveBase(b.Base.ID, here)
@@ -151,14 +167,18 @@ func (n *notebook) moveBase(id ledger.CheckpointID, happenedHere bool) {
 
 // describe fills in the note of a new checkpoint.
 func (n *notebook) describe(to *note, c *ledger.Checkpoint, state *taskState) {
-	to.number, to.cause, to.content, to.hasMessage = c.Number, c.Cause, c.Content, c.Message != ""
-	to.parent, to.before = c.Parent, c.Parent
-	if to.here {
+	var last *Core
+	if count := len(n.notes); count > 1 {
+		last = n.notes[count-2].Core
+	}
+	to.Core = n.held.keep(coreOf(c, to.HappenedHere), last)
+	to.before = to.Parent
+	if to.HappenedHere {
 		n.bisecting = n.bisecting && c.Cause != ledger.CauseSave // Whoever saves on purpose accepts the files as they are.
 		to.detour = n.bisecting
 	}
 	// The parent of these two skips the work of other tasks, but the workspace went through that work.
-	if to.here && n.base != "" && (c.Cause == ledger.CauseInitial || c.Cause == ledger.CauseOutside) {
+	if to.HappenedHere && n.base != "" && (c.Cause == ledger.CauseInitial || c.Cause == ledger.CauseOutside) {
 		to.before = n.base
 	}
 	if c.Cause == ledger.CauseHook && (c.Message == MessageBeforePrompt || c.Message == MessageResumed) {
@@ -188,14 +208,14 @@ func (n *notebook) creditCommand(ran *ledger.CommandRan, at int64, state *taskSt
 	state.command, state.lastCommand = at, at
 	since := n.notes[min(state.settled, len(n.notes)):]
 	first := len(since)
-	for first > 0 && (since[first-1].kind != noteCheckpoint || since[first-1].id != ran.Before) {
+	for first > 0 && (since[first-1].kind != noteCheckpoint || since[first-1].ID != ran.Before) {
 		first--
 	}
 	if first == 0 && state.settled == 0 {
 		return // The checkpoint before the command is not in the ledger.
 	}
 	for i := first; i < len(since); i++ {
-		if c := &since[i]; c.kind == noteCheckpoint && c.task == ran.Task && c.command == 0 {
+		if c := &since[i]; c.kind == noteCheckpoint && c.Task == ran.Task && c.command == 0 {
 			c.command = at
 		}
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 // notesFormat names the layout of the cache of notes. Raise its number whenever a field changes, or the way in which one is filled.
-const notesFormat = "notes 3"
+const notesFormat = "notes 4"
 
 // coverage says which lines of a ledger a notebook has taken in.
 type coverage struct {
@@ -22,16 +22,16 @@ type coverage struct {
 
 // readNotes returns the notes of the whole ledger. It decodes only the lines that the cache lacks,
 // unless the ledger was rewritten, and then updates the cache. That needs no lock.
-func (l *Ledger) readNotes() ([]note, error) {
+func (l *Ledger) readNotes(held Held) ([]note, error) {
 	if !l.Exists() {
 		return nil, nil
 	}
-	book, covered := loadNotebook(l.files.Notes)
+	book, covered := loadNotebook(l.files.Notes, held)
 	if covered.stamp == l.stamp {
 		return book.notes, nil
 	}
 	if covered.size > l.size || l.Checksum(0, 0, covered.size) != covered.sum {
-		book, covered = &notebook{tasks: map[ledger.TaskID]*taskState{}}, coverage{}
+		book, covered = &notebook{tasks: map[ledger.TaskID]*taskState{}, held: held}, coverage{}
 	}
 	start := covered.size
 	for line, err := range l.Skim(l.From(start), "") {
@@ -59,7 +59,8 @@ func (l *Ledger) Checksum(sum uint32, from, to int64) uint32 {
 }
 
 func (n *notebook) save(path string, covered coverage) {
-	var w cachefile.Writer
+	w := cachefile.Create(path, notesFormat)
+	defer w.Close()
 	w.Text(covered.stamp)
 	w.Int(covered.size)
 	w.Int(int64(covered.sum))
@@ -76,36 +77,52 @@ func (n *notebook) save(path string, covered coverage) {
 		w.Int(int64(state.settled))
 	}
 	w.Int(int64(len(n.notes)))
-	for _, c := range n.notes {
-		for _, number := range []int64{int64(c.kind), c.at, c.time, int64(c.number), c.prompt, c.command} {
+	last := &Core{}
+	for i := range n.notes {
+		c := &n.notes[i]
+		for _, number := range [...]int64{int64(c.kind), c.at, c.time, int64(c.Number), c.takenNano, c.prompt, c.command} {
 			w.Int(number)
 		}
-		for _, text := range []string{string(c.task), string(c.id), c.word, string(c.cause), c.content, string(c.parent), string(c.before)} {
+		for _, text := range [...]string{string(c.ID), c.name, c.Content} {
 			w.Text(text)
 		}
-		w.Bool(c.hasMessage)
-		w.Bool(c.here)
-		w.Bool(c.detour)
+		w.LikelyText(string(c.Task), string(last.Task))
+		w.LikelyText(string(c.Cause), string(last.Cause))
+		w.LikelyText(string(c.Parent), string(last.ID))
+		w.LikelyText(string(c.before), string(c.Parent))
+		for _, flag := range [...]bool{c.hasMessage, c.FollowsTool, c.EndsTurn, c.HappenedHere, c.detour} {
+			w.Bool(flag)
+		}
+		last = c.Core
 	}
-	w.Save(path, notesFormat)
 }
 
 // loadNotebook is the reverse of [notebook.save]. Without a usable cache, the notebook is empty and covers nothing.
-func loadNotebook(path string) (*notebook, coverage) {
+func loadNotebook(path string, held Held) (*notebook, coverage) {
 	r := cachefile.Load(path, notesFormat)
 	covered := coverage{stamp: r.Text(), size: r.Int(), sum: uint32(r.Int())}
-	n := &notebook{base: ledger.CheckpointID(r.Text()), bisecting: r.Bool(), tasks: map[ledger.TaskID]*taskState{}}
+	n := &notebook{base: ledger.CheckpointID(clone(r.Text())), bisecting: r.Bool(), tasks: map[ledger.TaskID]*taskState{}, held: held}
 	for range r.Int() {
 		id := ledger.TaskID(r.Text())
 		n.tasks[id] = &taskState{byAgent: r.Bool(), prompt: r.Int(), replied: r.Bool(), command: r.Int(), lastCommand: r.Int(), settled: int(r.Int())}
 	}
-	n.notes = make([]note, r.Int())
+	const room = 256 // The notes of some new lines must fit without a copy of all the others.
+	count := r.Int()
+	n.notes = make([]note, count, count+room)
+	last := &Core{}
 	for i := range n.notes {
-		n.notes[i] = note{
-			kind: noteKind(r.Int()), at: r.Int(), time: r.Int(), number: int(r.Int()), prompt: r.Int(), command: r.Int(),
-			task: ledger.TaskID(r.Text()), id: ledger.CheckpointID(r.Text()), word: r.Text(), cause: ledger.Cause(r.Text()),
-			content: r.Text(), parent: ledger.CheckpointID(r.Text()), before: ledger.CheckpointID(r.Text()),
-			hasMessage: r.Bool(), here: r.Bool(), detour: r.Bool(),
+		var c Core
+		to := &n.notes[i]
+		to.kind, to.at, to.time, c.Number, c.takenNano, to.prompt, to.command = noteKind(r.Int()), r.Int(), r.Int(), int(r.Int()), r.Int(), r.Int(), r.Int()
+		c.ID, c.name, c.Content = ledger.CheckpointID(r.Text()), r.Text(), r.Text()
+		c.Task = ledger.TaskID(r.LikelyText(string(last.Task)))
+		c.Cause = ledger.Cause(r.LikelyText(string(last.Cause)))
+		c.Parent = ledger.CheckpointID(r.LikelyText(string(last.ID)))
+		before := ledger.CheckpointID(r.LikelyText(string(c.Parent)))
+		c.hasMessage, c.FollowsTool, c.EndsTurn, c.HappenedHere, to.detour = r.Bool(), r.Bool(), r.Bool(), r.Bool(), r.Bool()
+		last = held.keep(c, last)
+		if to.Core, to.before = last, last.Parent; before != last.Parent {
+			to.before = clone(before)
 		}
 	}
 	return n, covered

@@ -18,15 +18,16 @@ type Outline struct {
 
 	ledger *Ledger
 	// byID also has the checkpoints that are gone.
-	byID map[ledger.CheckpointID]*Step
-	// timelines have only the lines about checkpoints, and no texts.
-	timelines map[ledger.TaskID]*Timeline
+	byID  map[ledger.CheckpointID]*Step
+	notes []note
+	// names has the names of those checkpoints that have any.
+	names map[*Step][]string
 }
 
 // Step is a checkpoint with its place in the history of the whole workspace. It lacks
 // the message, the counts and the branch of its line, which [Outline.Entry] reads.
 type Step struct {
-	*Checkpoint
+	*Core
 	// Order is its place in [Outline.Steps].
 	Order int
 	// From is the checkpoint that the workspace was at before it, in any task. So the step of a
@@ -39,12 +40,26 @@ type Step struct {
 	// Foreign is set if it was imported, and so never was the state of this workspace.
 	Foreign bool
 	// Detour is set if it was taken during a bisect in place, so that it is much older in content than in time.
-	Detour bool
+	Detour  bool
+	Rewound bool
 
-	note *note
-	gone bool
+	gone, incidental bool
+	parent           parentState
+	note             *note
+	// textAt is where the line starts whose message the log shows with it.
+	textAt int64
 	// sortTime is its time, but never earlier than that of the line before it, even if the clock was set back.
 	sortTime int64
+}
+
+// Time returns when its line was written.
+func (s *Step) Time() time.Time { return time.Unix(s.note.time, 0).UTC() }
+
+// Base returns the checkpoint as something that a next step can start from.
+func (s *Step) Base() ledger.Base {
+	base := s.base()
+	base.Incidental, base.Rewound = s.incidental, s.Rewound
+	return base
 }
 
 // StandsForSeveral reports whether the checkpoint that the step builds on is gone, so that it also holds earlier steps' changes.
@@ -57,31 +72,57 @@ func (s *Step) StandsForSeveral() bool {
 
 // Outline reads the checkpoints of all tasks. It may update the cache that it reads them from, which needs no lock.
 func (l *Ledger) Outline() (*Outline, error) {
-	notes, err := l.readNotes()
+	if l.Cache == nil {
+		return l.ReadOutline(nil)
+	}
+	kept, err := l.Cache.Outline(l)
 	if err != nil {
 		return nil, err
 	}
-	o := &Outline{ledger: l, byID: make(map[ledger.CheckpointID]*Step, len(notes)), timelines: timelinesOf(notes, l.Task)}
+	own := *kept
+	own.ledger = l // The ledger that it was read from may be closed by now.
+	return &own, nil
+}
+
+// ReadOutline is like [Ledger.Outline], but does not ask [Ledger.Cache]. held may be nil.
+func (l *Ledger) ReadOutline(held Held) (*Outline, error) {
+	notes, err := l.readNotes(held)
+	if err != nil {
+		return nil, err
+	}
+	o := &Outline{ledger: l, notes: notes, names: map[*Step][]string{}}
+	timelines, count := timelinesOf(notes, l.Task), 0
+	for _, tl := range timelines {
+		count += len(tl.Checkpoints)
+	}
+	o.byID, o.Steps = make(map[ledger.CheckpointID]*Step, count), make([]*Step, 0, count)
 	// These hold the newest step that is kept, and the latest time, by task. The times of all local tasks are under "".
 	lastKept, lastTime := map[ledger.TaskID]*Step{}, map[ledger.TaskID]int64{}
 	for i := range notes {
 		n := &notes[i]
-		tl := o.timelines[n.task]
-		if n.kind != noteCheckpoint || tl == nil || tl.ByID[n.id] == nil || o.byID[n.id] != nil {
+		tl := timelines[n.Task]
+		if n.kind != noteCheckpoint || tl == nil || tl.ByID[n.ID] == nil || o.byID[n.ID] != nil {
 			continue
 		}
-		s := &Step{Checkpoint: tl.ByID[n.id], note: n, Foreign: tl.Task.Imported && !n.here, Detour: n.detour}
-		s.gone = s.Dropped != "" || tl.Task.Deleted
-		s.From, s.Thinned = o.keptAtOrBefore(n.before, n.number, lastKept[n.task])
-		s.BuiltOn, _ = o.keptAtOrBefore(n.parent, n.number, lastKept[n.task])
+		// The step copies what it needs from the timeline, so that only one of the two stays in memory.
+		c := tl.ByID[n.ID]
+		s := &Step{
+			Core: c.Core, note: n, Foreign: tl.Task.Imported && !n.HappenedHere, Detour: n.detour, Rewound: c.Rewound,
+			gone: c.Dropped != "" || tl.Task.Deleted, incidental: c.incidental, parent: tl.stateOf(c.Parent), textAt: tl.Lines[c.textAt].Start,
+		}
+		if len(c.Names) > 0 {
+			o.names[s] = c.Names
+		}
+		s.From, s.Thinned = o.keptAtOrBefore(n.before, n.Number, lastKept[n.Task])
+		s.BuiltOn, _ = o.keptAtOrBefore(n.Parent, n.Number, lastKept[n.Task])
 		var origin ledger.TaskID
 		if s.Foreign {
-			origin = n.task
+			origin = n.Task
 		}
 		s.sortTime = max(n.time, lastTime[origin])
-		o.byID[n.id], lastTime[origin] = s, s.sortTime
+		o.byID[n.ID], lastTime[origin] = s, s.sortTime
 		if !s.gone {
-			o.Steps, lastKept[n.task] = append(o.Steps, s), s
+			o.Steps, lastKept[n.Task] = append(o.Steps, s), s
 		}
 	}
 	slices.SortStableFunc(o.Steps, func(a, b *Step) int { return cmp.Compare(a.sortTime, b.sortTime) })
@@ -106,51 +147,6 @@ func (o *Outline) keptAtOrBefore(id ledger.CheckpointID, number int, fallback *S
 	}
 }
 
-// timelinesOf makes a timeline of each task's notes. That way, the same code decides
-// about names, rewinds and dropped checkpoints here as in a whole timeline.
-func timelinesOf(notes []note, taskOf func(ledger.TaskID) *Task) map[ledger.TaskID]*Timeline {
-	counts, lines := map[ledger.TaskID]int{}, map[ledger.TaskID][]ledger.Line{}
-	for i := range notes {
-		counts[notes[i].task]++
-	}
-	for id, count := range counts {
-		lines[id] = make([]ledger.Line, 0, count)
-	}
-	for i := range notes {
-		n := &notes[i]
-		lines[n.task] = append(lines[n.task], ledger.Line{Start: n.at, Event: ledger.Event{Time: time.Unix(n.time, 0).UTC(), Body: n.body()}})
-	}
-	timelines := make(map[ledger.TaskID]*Timeline, len(lines))
-	for id, own := range lines {
-		if task := taskOf(id); task != nil {
-			timelines[id] = New(task, own)
-		}
-	}
-	return timelines
-}
-
-// body returns as much of a line's body as the note has. A placeholder stands for any message.
-func (n *note) body() ledger.Body {
-	of, message := ledger.OfTask{Task: n.task}, ""
-	if n.hasMessage {
-		message = "…"
-	}
-	switch n.kind {
-	case noteCheckpoint:
-		return &ledger.Checkpoint{OfTask: of, ID: n.id, Number: n.number, Cause: n.cause, Message: message, Name: n.word, Content: n.content, Parent: n.parent}
-	case noteMarked:
-		return &ledger.CheckpointMarked{OfTask: of, ID: n.id, Name: n.word}
-	case noteResaved:
-		return &ledger.CheckpointResaved{OfTask: of, ID: n.id, Message: message}
-	case noteDropped:
-		return &ledger.CheckpointsDropped{OfTask: of, IDs: []ledger.CheckpointID{n.id}, Reason: n.word}
-	case noteRewound:
-		return &ledger.TaskRewound{OfTask: of, Rewind: ledger.RewindID(n.word), Checkpoint: n.id}
-	default:
-		return &ledger.TaskUnwound{OfTask: of, Rewind: ledger.RewindID(n.word)}
-	}
-}
-
 // Step returns the checkpoint with this id, or nil if there is none or it is gone.
 func (o *Outline) Step(id ledger.CheckpointID) *Step {
 	if s := o.byID[id]; s != nil && !s.gone {
@@ -170,7 +166,7 @@ func (o *Outline) NearestKept(id ledger.CheckpointID) *Step {
 func (o *Outline) At(t time.Time, task ledger.TaskID) (found *Step) {
 	for _, s := range slices.Backward(o.Steps) {
 		switch {
-		case s.Line.Time.After(t) || s.Detour || task != "" && s.Task != task:
+		case s.Time().After(t) || s.Detour || task != "" && s.Task != task:
 		case !s.Foreign:
 			return s
 		case found == nil:
@@ -182,7 +178,7 @@ func (o *Outline) At(t time.Time, task ledger.TaskID) (found *Step) {
 
 // Named returns the checkpoint that a number or a name means in each task that has one, oldest first.
 func (o *Outline) Named(ref string) (found []*Step) {
-	for _, tl := range o.timelines {
+	for _, tl := range timelinesOf(o.notes, o.ledger.Task) {
 		if c := tl.Find(ref); c != nil && o.Step(c.ID) != nil {
 			found = append(found, o.Step(c.ID))
 		}
@@ -226,20 +222,19 @@ func CommonStart(a, b *Step) *Step {
 
 // Entry reads a step's entry, as the log of its task shows it.
 func (o *Outline) Entry(s *Step) (Entry, error) {
-	tl := o.timelines[s.Task]
 	line, err := o.ledger.lineAt(s.note.at)
 	whole, ok := line.Body.(*ledger.Checkpoint)
 	if err != nil || !ok {
 		return Entry{}, o.ledger.errChanged()
 	}
-	c := *s.Checkpoint
-	c.Checkpoint, c.Line, c.text = whole, line.Event, whole.Message
-	if c.textAt != c.At { // A later save gave it its message.
-		if c.text, err = o.ledger.textAt(tl.Lines[c.textAt].Start); err != nil {
-			return Entry{}, err
-		}
+	e := Entry{
+		Kind: KindCheckpoint, Time: line.Time, Text: whole.Message, Rewound: s.Rewound,
+		CheckpointEntry: checkpointEntry(Details{whole, line.Event}, o.ledger.Task(s.Task), o.names[s], s.parent),
 	}
-	return Entry{Kind: KindCheckpoint, Time: line.Time, Text: c.text, Rewound: c.Rewound, CheckpointEntry: tl.checkpointEntry(&c)}, nil
+	if s.textAt != s.note.at { // A later save gave it its message.
+		e.Text, err = o.ledger.textAt(s.textAt)
+	}
+	return e, err
 }
 
 // Origin is what led to a step. Either field may be empty.

@@ -64,10 +64,10 @@ func begun(t *testing.T, bodies ...ledger.Body) (*Ledger, *Outline) {
 		is.NoErr(err)
 	}
 	l := open(t, files)
-	grown, err := l.readNotes()
+	grown, err := l.readNotes(nil)
 	is.NoErr(err)
 	is.NoErr(os.Remove(files.Notes))
-	fresh, err := l.readNotes()
+	fresh, err := l.readNotes(nil)
 	is.NoErr(err)
 	is.Equal(grown, fresh)
 	o, err := l.Outline()

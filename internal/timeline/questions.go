@@ -18,11 +18,17 @@ type Question struct {
 	Answer   string        `json:"answer"`
 }
 
-// Questions lists the task's questions that are not rewound, each with its answer.
-func (tl *Timeline) Questions() (list []Question) {
-	for i, line := range tl.Lines {
-		if tl.Rewound[i] {
+// Questions lists a task's questions that are not rewound, each with its answer.
+func (l *Ledger) Questions(tl *Timeline) (list []Question, err error) {
+	for i, short := range tl.Lines {
+		_, asks := short.Gist.(*ledger.QuestionOpened)
+		_, answers := short.Gist.(*ledger.QuestionResolved)
+		if tl.Rewound[i] || !asks && !answers {
 			continue
+		}
+		line, err := l.Whole(short)
+		if err != nil {
+			return nil, err
 		}
 		switch b := line.Body.(type) {
 		case *ledger.QuestionOpened:
@@ -38,7 +44,7 @@ func (tl *Timeline) Questions() (list []Question) {
 			}
 		}
 	}
-	return list
+	return list, nil
 }
 
 // OpenQuestions returns the unanswered questions of every task, finished or not, and those outside any task, oldest first.
@@ -57,7 +63,11 @@ func (l *Ledger) OpenQuestions() ([]Question, error) {
 			return nil, err
 		}
 		lines = slices.DeleteFunc(lines, func(line ledger.Line) bool { return line.Task() != task.ID })
-		open = append(open, slices.DeleteFunc(New(task, lines).Questions(), func(q Question) bool { return q.Resolved })...)
+		all, err := l.Questions(New(task, lines))
+		if err != nil {
+			return nil, err
+		}
+		open = append(open, slices.DeleteFunc(all, func(q Question) bool { return q.Resolved })...)
 	}
 	slices.SortStableFunc(open, func(a, b Question) int { return a.Time.Compare(b.Time) })
 	return open, nil

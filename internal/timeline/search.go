@@ -54,7 +54,7 @@ func (l *Ledger) Skim(spans Spans, text string) iter.Seq2[ledger.Line, error] {
 	}
 }
 
-// Search returns the lines of [Ledger.Skim], without their Raw. [Ledger.WithText] completes a message.
+// Search returns the lines of [Ledger.Skim], without their Raw.
 func (l *Ledger) Search(spans Spans, text string) ([]ledger.Line, error) {
 	var found []ledger.Line
 	for line, err := range l.Skim(spans, text) {
@@ -65,31 +65,6 @@ func (l *Ledger) Search(spans Spans, text string) ([]ledger.Line, error) {
 		found = append(found, line)
 	}
 	return found, nil
-}
-
-// WithText returns the event of a line that was read from this ledger. If it is a message, it now has its text.
-func (l *Ledger) WithText(line ledger.Line) (ledger.Event, error) {
-	if _, isMessage := line.Body.(*ledger.MessageAdded); !isMessage {
-		return line.Event, nil
-	}
-	raw := make([]byte, line.End-line.Start)
-	if _, err := l.file.ReadAt(raw, line.Start); err != nil {
-		return line.Event, fmt.Errorf("cannot read the ledger: %w", err)
-	}
-	whole, err := ledger.Decode(raw)
-	if _, isMessage := whole.Body.(*ledger.MessageAdded); err != nil || !isMessage {
-		return line.Event, l.errChanged()
-	}
-	return whole.Event, nil
-}
-
-// MessageAt reads the message at a place in a timeline, with its text. It is empty if that line is no message.
-func (l *Ledger) MessageAt(tl *Timeline, place int) (*ledger.MessageAdded, error) {
-	e, err := l.WithText(tl.Lines[place])
-	if m, ok := e.Body.(*ledger.MessageAdded); ok {
-		return m, err
-	}
-	return &ledger.MessageAdded{}, err
 }
 
 // MayMention is a quick test before a task's timeline is read. If it is false, no line of the task has the text, in any case.

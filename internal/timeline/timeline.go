@@ -8,11 +8,11 @@ import (
 	"cairn/ledger"
 )
 
-// Timeline is every line of one task. Its messages lack their texts, which can be
-// most of a ledger; [Ledger.MessageAt] and [Ledger.WithText] read one when it is needed.
+// Timeline is every line of one task, in short. It has what decides the task's shape: which checkpoints
+// there are, what they are called, and what is rewound. The [Ledger] reads a line's texts when they are needed.
 type Timeline struct {
 	Task  *Task
-	Lines []ledger.Line
+	Lines []Line
 	// Rewound says for each line whether a rewind has taken it out of the timeline.
 	Rewound []bool
 	// Checkpoints are in the ledger's order, and include those that are gone.
@@ -24,41 +24,46 @@ type Timeline struct {
 
 // Checkpoint is a checkpoint together with what later lines say about it.
 type Checkpoint struct {
-	*ledger.Checkpoint
-	// Line is the event that added it, and At that line's place in [Timeline.Lines].
-	Line ledger.Event
-	At   int
+	*Core
+	// At is the place in [Timeline.Lines] of the line that added it.
+	At int
 	// Names are the names that it has now, oldest first.
-	Names   []string
-	Rewound bool
+	Names []string
 	// Skipped are the paths that later saves, which reused it, could not save.
 	Skipped []string
 	// Dropped says why its files are gone from the store, if they are.
 	Dropped string
+	Rewound bool
 
 	// incidental is set if nobody asked for it. See [Incidental].
 	incidental bool
+	// line is the one at At.
+	line *Line
 	// savedAt is the place of the line by which someone last saved it on purpose.
-	savedAt int
-	// text is the message that the log shows with it, and textAt the place of the line that gave it.
-	text   string
-	textAt int
+	// textAt is the place of the line whose message the log shows with it.
+	savedAt, textAt int32
 }
+
+// Time returns when its line was written.
+func (c *Checkpoint) Time() time.Time { return c.line.Time() }
 
 // Taken returns a time such that any later change to a file came after the checkpoint.
 func (c *Checkpoint) Taken() time.Time {
-	if c.TakenNano == 0 {
-		return c.Line.Time.Add(time.Second) // A line's own time has whole seconds only.
+	if c.takenNano == 0 {
+		return c.Time().Add(time.Second) // A line's own time has whole seconds only.
 	}
-	return time.Unix(0, c.TakenNano)
+	return time.Unix(0, c.takenNano)
 }
 
 // Base returns the checkpoint as something that a next step can start from.
 func (c *Checkpoint) Base() ledger.Base {
-	base := BaseOf(c.Checkpoint)
+	base := c.base()
 	base.Incidental, base.Rewound = c.incidental, c.Rewound
 	return base
 }
+
+// HasLaterTexts reports whether its entry may show a name or a message that its own line lacks.
+func (c *Checkpoint) HasLaterTexts() bool { return len(c.Names) > 0 || int(c.textAt) != c.At }
 
 // EventsOf returns the lines without their places in the file.
 func EventsOf(lines []ledger.Line) []ledger.Event {
@@ -94,20 +99,37 @@ func (l *Ledger) Timelines() ([]*Timeline, error) {
 	return all, nil
 }
 
-// New returns the timeline that a task's lines make. It passes over a checkpoint whose id is malformed.
+// New returns the timeline that a task's lines make. It keeps their events, so that they need not be read again.
 func New(task *Task, lines []ledger.Line) *Timeline {
+	var shortener Shortener
+	short := make([]Line, len(lines))
+	for i := range lines {
+		short[i] = shortener.Shorten(lines[i])
+		short[i].decoded = &lines[i].Event
+	}
+	return FromShort(task, short)
+}
+
+// FromShort returns the timeline that a task's shortened lines make. It passes over a checkpoint whose id is malformed.
+func FromShort(task *Task, lines []Line) *Timeline {
+	count := 0
+	for _, line := range lines {
+		if _, ok := line.Gist.(*Core); ok {
+			count++
+		}
+	}
 	tl := &Timeline{
 		Task: task, Lines: lines, Rewound: rewoundOf(lines),
-		ByID: map[ledger.CheckpointID]*Checkpoint{}, byName: map[string]*Checkpoint{},
+		Checkpoints: make([]*Checkpoint, 0, count), ByID: make(map[ledger.CheckpointID]*Checkpoint, count), byName: map[string]*Checkpoint{},
 	}
 	tl.Turns = turnsOf(tl)
 	for i, line := range lines {
-		switch b := line.Body.(type) {
-		case *ledger.Checkpoint:
+		switch b := line.Gist.(type) {
+		case *Core:
 			if isID(b.ID) {
-				c := &Checkpoint{Checkpoint: b, Line: line.Event, At: i, Rewound: tl.Rewound[i], incidental: Incidental(b.Cause), savedAt: i, text: b.Message, textAt: i}
+				c := &Checkpoint{Core: b, line: &lines[i], At: i, Rewound: tl.Rewound[i], incidental: Incidental(b.Cause), savedAt: int32(i), textAt: int32(i)}
 				tl.Checkpoints, tl.ByID[b.ID] = append(tl.Checkpoints, c), c
-				tl.name(c, b.Name)
+				tl.name(c, b.name)
 			}
 		case *ledger.CheckpointMarked:
 			if c := tl.ByID[b.ID]; c != nil {
@@ -116,11 +138,12 @@ func New(task *Task, lines []ledger.Line) *Timeline {
 			}
 		case *ledger.CheckpointResaved:
 			if c := tl.ByID[b.ID]; c != nil && !tl.Rewound[i] {
-				c.savedAt = i
+				c.savedAt = int32(i)
 				// The log shows the message on the checkpoint itself if that has no message yet and
 				// is still the newest one. Otherwise the message gets an entry of its own.
-				if c.text == "" && c == tl.Checkpoints[len(tl.Checkpoints)-1] {
-					c.text, c.textAt = b.Message, i
+				hasNone := !c.hasMessage && int(c.textAt) == c.At
+				if b.Message != "" && hasNone && c == tl.Checkpoints[len(tl.Checkpoints)-1] {
+					c.textAt = int32(i)
 				}
 			}
 		case *ledger.CheckpointSkipped:
@@ -139,13 +162,18 @@ func New(task *Task, lines []ledger.Line) *Timeline {
 }
 
 // rewoundOf says for each line whether it is rewound. Most tasks never were, which is quick to see.
-func rewoundOf(lines []ledger.Line) []bool {
-	for i := range lines {
-		if _, rewinds := lines[i].Body.(*ledger.TaskRewound); rewinds {
-			return ledger.Rewound(EventsOf(lines))
-		}
+func rewoundOf(lines []Line) []bool {
+	if !slices.ContainsFunc(lines, func(line Line) bool { _, rewinds := line.Gist.(*ledger.TaskRewound); return rewinds }) {
+		return make([]bool, len(lines))
 	}
-	return make([]bool, len(lines))
+	var checkpoint ledger.Checkpoint
+	return ledger.RewoundOf(len(lines), func(i int) ledger.Body {
+		if core, ok := lines[i].Gist.(*Core); ok {
+			checkpoint.OfTask, checkpoint.ID = core.OfTask, core.ID
+			return &checkpoint
+		}
+		return lines[i].Gist
+	})
 }
 
 // name moves a name to a checkpoint. A rewound checkpoint takes no name away from one that is still in the timeline.
@@ -163,7 +191,7 @@ func (tl *Timeline) name(c *Checkpoint, name string) {
 // outcome returns how the task ended. It is "" if the task is open, or if a rewind took its end away.
 func (tl *Timeline) outcome() (outcome ledger.Outcome) {
 	for i, line := range tl.Lines {
-		if b, ok := line.Body.(*ledger.TaskFinished); ok && !tl.Rewound[i] {
+		if b, ok := line.Gist.(*ledger.TaskFinished); ok && !tl.Rewound[i] {
 			outcome = b.Outcome
 		}
 	}

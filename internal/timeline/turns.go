@@ -16,7 +16,7 @@ type Turn struct {
 
 func turnsOf(tl *Timeline) (turns []Turn) {
 	for i, line := range tl.Lines {
-		if m, ok := line.Body.(*ledger.MessageAdded); ok && m.Role == "user" && !tl.Rewound[i] {
+		if m, ok := line.Gist.(*ledger.MessageAdded); ok && m.Role == "user" && !tl.Rewound[i] {
 			if n := len(turns); n > 0 {
 				turns[n-1].To = i
 			}
@@ -48,9 +48,9 @@ func (l *Ledger) LastPromptOf(tl *Timeline) (*ledger.MessageAdded, error) {
 func (tl *Timeline) title() string {
 	title := tl.Task.Title
 	for i, line := range tl.Lines {
-		if b, ok := line.Body.(*ledger.TaskStarted); ok {
+		if b, ok := line.Gist.(*ledger.TaskStarted); ok {
 			title = b.Title
-		} else if b, ok := line.Body.(*ledger.TaskTitled); ok && !tl.Rewound[i] {
+		} else if b, ok := line.Gist.(*ledger.TaskTitled); ok && !tl.Rewound[i] {
 			title = b.Title
 		}
 	}

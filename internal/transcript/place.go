@@ -13,18 +13,18 @@ import (
 
 // placeFor returns where to cut so that the conversation agrees with a checkpoint's files. That can be
 // after the marked place, because an agent writes a tool's result only when its hook has returned, and
-// may write its reply late. midTool is set if the files hold work whose result cannot be kept.
-func placeFor(steps []step, marked int, at *timeline.Checkpoint, tl *timeline.Timeline) (place int, midTool bool) {
+// may write its reply late. message is the checkpoint's. midTool is set if the files hold work whose result cannot be kept.
+func placeFor(steps []step, marked int, at *timeline.Checkpoint, message string, tl *timeline.Timeline) (place int, midTool bool) {
 	switch {
-	case timeline.FollowsTool(at.Checkpoint):
-		tool, _, _ := strings.Cut(at.Message, " ")
+	case at.FollowsTool:
+		tool, _, _ := strings.Cut(message, " ")
 		result, found := resultOf(steps, marked, strings.TrimSuffix(tool, ":"), at.Taken())
 		// Gemini CLI writes the results of several tools in one line, which then also tells of later checkpoints' work.
 		if next := nextAfterTool(tl, at); found && (next == nil || !result.time.After(next.Taken())) {
 			return result.end, false
 		}
 		return marked, found || hasOpenCall(steps, marked)
-	case at.Cause == ledger.CauseHook && at.Message == timeline.MessageTurnEnd:
+	case at.Cause == ledger.CauseHook && at.EndsTurn:
 		return afterReply(steps, marked, at.Taken()), false
 	}
 	return marked, at.Cause == ledger.CauseWatch && hasOpenCall(steps, marked)
@@ -94,7 +94,7 @@ func hasOpenCall(steps []step, place int) bool {
 
 func nextAfterTool(tl *timeline.Timeline, at *timeline.Checkpoint) *timeline.Checkpoint {
 	for _, c := range tl.Checkpoints {
-		if c.At > at.At && timeline.FollowsTool(c.Checkpoint) {
+		if c.At > at.At && c.FollowsTool {
 			return c
 		}
 	}

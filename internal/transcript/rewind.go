@@ -81,7 +81,7 @@ func (w *rewinder) choosePath() string {
 // tiedBefore lists the transcripts that were tied to the task before one of its lines, oldest first.
 func tiedBefore(tl *timeline.Timeline, at int) (paths []string) {
 	for _, line := range tl.Lines[:at] {
-		if tied, ok := line.Body.(*ledger.TranscriptTied); ok {
+		if tied, ok := line.Gist.(*ledger.TranscriptTied); ok {
 			paths = append(paths, tied.Path)
 		}
 	}
@@ -98,7 +98,11 @@ func (w *rewinder) read(path string) ([]byte, error) {
 func (w *rewinder) loadCut(id ledger.RewindID, checkpoint ledger.CheckpointID) (*cut, error) {
 	var mark *ledger.TranscriptMark
 	if at := w.tl.ByID[checkpoint]; at != nil {
-		mark = at.Transcript
+		details, err := w.t.Ledger.Details(at)
+		if err != nil {
+			return nil, err
+		}
+		mark = details.Transcript
 	}
 	return loadCut(cutFile(w.t.Workspace, w.Task, id), mark)
 }
@@ -111,7 +115,14 @@ var (
 // cutFirst makes a rewind that has not cut anything yet.
 func (w *rewinder) cutFirst() error {
 	at := w.tl.ByID[w.Checkpoint]
-	if at == nil || at.Transcript == nil {
+	if at == nil {
+		w.warnLeftAlone(errNoMark)
+		return nil
+	}
+	details, err := w.t.Ledger.Details(at)
+	if err != nil {
+		return err
+	} else if details.Transcript == nil {
 		w.warnLeftAlone(errNoMark)
 		return nil
 	}
@@ -121,12 +132,12 @@ func (w *rewinder) cutFirst() error {
 		return nil
 	}
 	steps := stepsOf(w.format, text)
-	marked, found := w.findMark(at, text, steps)
+	marked, found := w.findMark(at, *details.Transcript, text, steps)
 	if !found {
 		w.warnLeftAlone(errRewritten)
 		return nil
 	}
-	place, midTool := placeFor(steps, marked, at, w.tl)
+	place, midTool := placeFor(steps, marked, at, details.Message, w.tl)
 	cutAt, kept := withoutLaterCalls(text, steps, marked, place, at.Taken())
 	head, end := text[:cutAt], text[cutAt:]
 	c := &cut{Head: new(markAt(head)), Filler: append(kept, w.format.filler(text[:place], text[place:])...), end: end}
@@ -142,21 +153,21 @@ func (w *rewinder) cutFirst() error {
 }
 
 // findMark returns how much of the text there was when a checkpoint was taken.
-func (w *rewinder) findMark(at *timeline.Checkpoint, text []byte, steps []step) (place int, found bool) {
+func (w *rewinder) findMark(at *timeline.Checkpoint, mark ledger.TranscriptMark, text []byte, steps []step) (place int, found bool) {
 	if tied := tiedBefore(w.tl, at.At); w.agent == agent.Gemini && len(tied) > 0 && tied[len(tied)-1] != w.path {
 		// The mark is that of the file that Gemini CLI never used.
 		if place, found := placeByTime(steps, at.Taken()); found {
 			return place, true
 		}
 	}
-	if holds(text, *at.Transcript) {
-		return int(at.Transcript.Length), true
+	if holds(text, mark) {
+		return int(mark.Length), true
 	}
 	// An undo may have put an end back in front of the lines that the checkpoint saw.
 	for _, line := range w.tl.Lines[:at.At] {
-		if b, ok := line.Body.(*ledger.TaskRewound); ok {
+		if b, ok := line.Gist.(*ledger.TaskRewound); ok {
 			if c, err := w.loadCut(b.Rewind, b.Checkpoint); err == nil && c != nil {
-				if place, found := c.placeOf(*at.Transcript, text); found {
+				if place, found := c.placeOf(mark, text); found {
 					return place, true
 				}
 			}

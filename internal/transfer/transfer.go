@@ -103,7 +103,11 @@ func describeExport(t *store.Tx, task *timeline.Task, manifest io.Writer, out *T
 		return nil, err
 	}
 	for i, line := range tl.Lines {
-		switch b := line.Body.(type) {
+		e, err := t.Ledger.Whole(line)
+		if err != nil {
+			return nil, err
+		}
+		switch b := e.Body.(type) {
 		case *ledger.TaskStarted:
 			continue
 		case *ledger.Checkpoint:
@@ -115,11 +119,7 @@ func describeExport(t *store.Tx, task *timeline.Task, manifest io.Writer, out *T
 				warnOfCommitMessage(t, b)
 			}
 		}
-		e, err := t.Ledger.WithText(line)
-		if err == nil {
-			err = addToManifest(manifest, e)
-		}
-		if err != nil {
+		if err := addToManifest(manifest, e); err != nil {
 			return nil, err
 		}
 		if tl.Rewound[i] {

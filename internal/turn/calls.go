@@ -26,26 +26,31 @@ func callOf(line *ledger.ToolUsed, own bool) call {
 }
 
 // ownCalls returns the calls of a turn during which files changed.
-func ownCalls(tl *timeline.Timeline, turn timeline.Turn) (calls []call) {
+func ownCalls(l *timeline.Ledger, tl *timeline.Timeline, turn timeline.Turn) (calls []call, err error) {
 	var guessed []call
 	for i := turn.From; i < turn.To; i++ {
 		if tl.Rewound[i] {
 			continue
 		}
-		switch b := tl.Lines[i].Body.(type) {
+		switch b := tl.Lines[i].Gist.(type) {
 		case *ledger.ToolUsed:
-			calls = append(calls, callOf(b, true))
-		case *ledger.Checkpoint:
+			e, err := l.Whole(tl.Lines[i])
+			whole, ok := e.Body.(*ledger.ToolUsed)
+			if !ok {
+				return nil, err
+			}
+			calls = append(calls, callOf(whole, true))
+		case *timeline.Core:
 			// The first release noted no calls, but the checkpoint after one shows what changed meanwhile.
-			if timeline.FollowsTool(b) && b.Parent != "" {
+			if b.FollowsTool && b.Parent != "" {
 				guessed = append(guessed, call{began: moment{int64(2 * i), b.Parent}, ended: moment{int64(2*i + 1), b.ID}, own: true})
 			}
 		}
 	}
 	if len(calls) == 0 {
-		return guessed
+		return guessed, nil
 	}
-	return calls
+	return calls, nil
 }
 
 // othersCalls returns the calls of other conversations that overlap the given ones in time.
@@ -60,11 +65,10 @@ func othersCalls(r *store.Reader, task *timeline.Task, own []call) (calls []call
 		if other.ID == task.ID || other.Conversation.Key == "" || other.Updated.Add(time.Second).UnixNano() < from || other.Started.UnixNano() > to {
 			continue
 		}
-		lines, err := r.Ledger.Search(other.Spans, `"tool.used"`)
-		if err != nil {
-			return nil, err
-		}
-		for _, line := range lines {
+		for line, err := range r.Ledger.Skim(other.Spans, `"tool.used"`) {
+			if err != nil {
+				return nil, err
+			}
 			if b, ok := line.Body.(*ledger.ToolUsed); ok && b.Task == other.ID && b.EndedNano > from && b.BeganNano < to {
 				calls = append(calls, callOf(b, false))
 			}

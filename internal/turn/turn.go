@@ -41,9 +41,11 @@ func Find(r *store.Reader, tl *timeline.Timeline, number int, paths []string) (W
 		return Work{}, fault.NotFound.Errorf("there is no turn %d, since the task has %s; 'cairn log' shows their numbers", number, english.Count(len(tl.Turns), "turn"))
 	}
 	turn := tl.Turns[cmp.Or(number, len(tl.Turns))-1]
-	own := ownCalls(tl, turn)
-	if len(own) == 0 {
-		return Work{}, errNoChange(tl, turn)
+	own, err := ownCalls(r.Ledger, tl, turn)
+	if err != nil {
+		return Work{}, err
+	} else if len(own) == 0 {
+		return Work{}, errNoChange(r.Ledger, tl, turn)
 	}
 	others, err := othersCalls(r, tl.Task, own)
 	if err != nil {
@@ -68,14 +70,16 @@ func Find(r *store.Reader, tl *timeline.Timeline, number int, paths []string) (W
 	case len(paths) > 0:
 		return w, fault.NotFound.Errorf("in turn %d no tool of the agent changed %s; 'cairn revert --turn %d --dry-run' lists what they did change", turn.Number, english.QuoteAll(paths), turn.Number)
 	}
-	return Work{}, errNoChange(tl, turn)
+	return Work{}, errNoChange(r.Ledger, tl, turn)
 }
 
 // errNoChange refuses a turn without changes, and points to the nearest earlier one that has some.
-func errNoChange(tl *timeline.Timeline, turn timeline.Turn) error {
+func errNoChange(l *timeline.Ledger, tl *timeline.Timeline, turn timeline.Turn) error {
 	advice := "'cairn log' shows the turns and their steps"
 	for _, earlier := range slices.Backward(tl.Turns[:turn.Number-1]) {
-		if len(ownCalls(tl, earlier)) > 0 {
+		if calls, err := ownCalls(l, tl, earlier); err != nil {
+			return err
+		} else if len(calls) > 0 {
 			advice = fmt.Sprintf("'cairn revert --turn %d' takes out the last turn before it in which one did", earlier.Number)
 			break
 		}
@@ -156,7 +160,7 @@ func (f *finder) addChangesBetweenCalls() error {
 	for _, c := range f.timeline.Checkpoints {
 		if c.At < f.work.From && !c.Rewound {
 			first = c.ID
-		} else if c.At < f.work.To && !c.Rewound && (timeline.FollowsTool(c.Checkpoint) || c.Message == timeline.MessageTurnEnd) {
+		} else if c.At < f.work.To && !c.Rewound && (c.FollowsTool || c.EndsTurn) {
 			last = c.ID
 		}
 	}

@@ -119,7 +119,7 @@ func (d *doctor) checkCheckpoints(timelines []*timeline.Timeline, all []*timelin
 			continue
 		}
 		doomed[cp] = "lost to damage"
-		d.Lost = append(d.Lost, Dropped{cp.ID, cp.Number, cp.Task, cp.Line.Time})
+		d.Lost = append(d.Lost, Dropped{cp.ID, cp.Number, cp.Task, cp.Time()})
 		d.reportRepairable("store", fmt.Sprintf("checkpoint %d of task %s (%s) is lost: some of its content is missing", cp.Number, cp.Task, cp.ID),
 			"it is out of the timeline, and plain git can read the rest of it until the next gc")
 	}

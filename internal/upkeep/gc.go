@@ -174,14 +174,14 @@ func (c *collection) explain() {
 		if len(needed[cp.ID]) > 0 { // It stays whether it fits or not.
 			why = slices.DeleteFunc(why, func(r Reason) bool { return r == KeptFits })
 		}
-		c.out.Kept[i] = Kept{Dropped{cp.ID, cp.Number, cp.Task, cp.Line.Time}, why}
+		c.out.Kept[i] = Kept{Dropped{cp.ID, cp.Number, cp.Task, cp.Time()}, why}
 	}
 }
 
 // drop chooses a checkpoint for deletion by a rule, and lists it in the result. It deletes nothing yet.
 func (c *collection) drop(cp *timeline.Checkpoint, reason string) {
 	c.doomed[cp] = reason
-	c.out.Dropped = append(c.out.Dropped, Dropped{cp.ID, cp.Number, cp.Task, cp.Line.Time})
+	c.out.Dropped = append(c.out.Dropped, Dropped{cp.ID, cp.Number, cp.Task, cp.Time()})
 }
 
 // inLedgerOrder returns those checkpoints that are to stay and that the filter accepts, in the order of their lines.
@@ -202,7 +202,7 @@ func (c *collection) inLedgerOrder(accept func(*timeline.Timeline, *timeline.Che
 // remaining returns the checkpoints that are to stay, oldest first.
 func (c *collection) remaining() []*timeline.Checkpoint {
 	all := c.inLedgerOrder(func(*timeline.Timeline, *timeline.Checkpoint) bool { return true })
-	slices.SortStableFunc(all, func(a, b *timeline.Checkpoint) int { return a.Line.Time.Compare(b.Line.Time) })
+	slices.SortStableFunc(all, func(a, b *timeline.Checkpoint) int { return a.Time().Compare(b.Time()) })
 	return all
 }
 

@@ -64,7 +64,7 @@ func applyKeep(why reasons, checkpoints []*timeline.Checkpoint, keep workspace.K
 			if len(served) == rule.count {
 				break
 			}
-			if p := rule.periodOf(c.Line.Time.In(zone)); !served[p] {
+			if p := rule.periodOf(c.Time().In(zone)); !served[p] {
 				served[p] = true
 				why.add(c.ID, rule.reason)
 			} else if i == 0 {

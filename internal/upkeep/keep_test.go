@@ -17,13 +17,14 @@ import (
 )
 
 // checkpointsAt returns a checkpoint for each time, which is in UTC and has no seconds.
-func checkpointsAt(t *testing.T, times ...string) (list []*timeline.Checkpoint) {
+func checkpointsAt(t *testing.T, times ...string) []*timeline.Checkpoint {
+	var lines []ledger.Line
 	for i, text := range times {
 		at, err := time.Parse("2006-01-02 15:04", text)
 		is.New(t).NoErr(err)
-		list = append(list, &timeline.Checkpoint{Checkpoint: &ledger.Checkpoint{ID: idOf(i), Number: i}, Line: ledger.Event{Time: at}})
+		lines = append(lines, ledger.Line{Event: ledger.Event{Time: at, Body: &ledger.Checkpoint{ID: idOf(i), Number: i}}})
 	}
-	return list
+	return timeline.New(&timeline.Task{}, lines).Checkpoints
 }
 
 // describe lists the checkpoints that stay, as "number:reason+reason".

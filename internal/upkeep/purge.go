@@ -73,11 +73,14 @@ func (c *collection) purge() error {
 	for _, tl := range c.timelines {
 		before := len(purged)
 		for i, line := range tl.Lines {
-			marked, _ := line.Body.(*ledger.CheckpointMarked)
+			marked, _ := line.Gist.(*ledger.CheckpointMarked)
 			rewound := tl.Rewound[i] || marked != nil && tl.ByID[marked.ID] != nil && tl.ByID[marked.ID].Rewound
 			if tl.Task.Deleted || c.PurgeRewound && rewound {
-				gone[line.Start] = true
-				purged = append(purged, line.Event)
+				e, err := c.Ledger.Skimmed(line)
+				if err != nil {
+					return err
+				}
+				gone[line.Start], purged = true, append(purged, e)
 			}
 		}
 		if len(purged) > before && !tl.Task.Deleted {

@@ -114,7 +114,7 @@ func agreed(checkpoints []*timeline.Checkpoint, confirmed *Collected) []*timelin
 
 // olderThan returns the checkpoints that the rule of age deletes. An age of zero is no rule.
 func olderThan(checkpoints []*timeline.Checkpoint, age time.Duration, now time.Time) []*timeline.Checkpoint {
-	return slices.DeleteFunc(slices.Clone(checkpoints), func(c *timeline.Checkpoint) bool { return age == 0 || now.Sub(c.Line.Time) <= age })
+	return slices.DeleteFunc(slices.Clone(checkpoints), func(c *timeline.Checkpoint) bool { return age == 0 || now.Sub(c.Time()) <= age })
 }
 
 // fewestToFit returns how many of the n oldest checkpoints the rule of size deletes: the fewest
@@ -132,7 +132,7 @@ func toPurge(tl *timeline.Timeline, purgeRewound bool) (checkpoints []*timeline.
 		return nil, 0
 	}
 	for i := range tl.Lines {
-		if _, shown := tl.Entry(i, true); shown && tl.Rewound[i] {
+		if tl.HasEntry(i, true) && tl.Rewound[i] {
 			rewoundEntries++
 		}
 	}
