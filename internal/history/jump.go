@@ -10,6 +10,7 @@ import (
 	"cairn/internal/fault"
 	"cairn/internal/store"
 	"cairn/internal/timeline"
+	"cairn/internal/usertext"
 	"cairn/internal/when"
 )
 
@@ -27,6 +28,9 @@ type Jumps struct {
 // With onlyCheckpoints, the task's other entries do not count.
 func Jump(ctx context.Context, s *store.Store, text string, onlyCheckpoints bool) (Jumps, error) {
 	out := Jumps{Hits: []Hit{}}
+	if err := usertext.Check("text to search for", text, MaxQuery); err != nil {
+		return out, err
+	}
 	text = strings.TrimSpace(text)
 	err := s.View(ctx, store.MendRestore, func(t *store.Reader) error {
 		if len(t.Ledger.Tasks()) == 0 {

@@ -11,7 +11,7 @@ import (
 // Words are the words of a search, in lower case. A text matches if it has them all.
 type Words []string
 
-// MaxQuery is the limit, in bytes, of the text that [ParseWords] takes.
+// MaxQuery is the limit, in bytes, of the text that [ParseWords] and [Jump] take.
 const MaxQuery = 1000
 
 // ParseWords splits what someone typed at its spaces.

@@ -100,7 +100,7 @@ func Retire(ctx context.Context, s *store.Store, of Subject, reason, by string) 
 // reviewer changes the record with a whole id, and returns the line that says so.
 type reviewer func(records derive.Store, id, by string) (derive.Reviewed, ledger.Body, error)
 
-// review finds the records that of and by name, calls act under the lock, and appends its line.
+// review finds the subject's record, and its successor if by is set. Under the lock, it then calls act and appends the line that act returns.
 func review(ctx context.Context, s *store.Store, of Subject, by string, act reviewer) (r derive.Reviewed, err error) {
 	err = s.Update(ctx, store.Create, func(t *store.Tx) error {
 		c, err := readCatalog(ctx, s)

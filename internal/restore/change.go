@@ -115,7 +115,7 @@ func followPlan(t *store.Tx, op operation, plan *shadow.Plan) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	digest, err := checkShown(op, fmt.Sprint(plan.Digest(), plan.Kept, plan.NotRestored, warnings))
+	digest, err := checkShown(op, func() string { return fmt.Sprint(plan.Digest(), plan.Kept, plan.NotRestored, warnings) })
 	if err != nil {
 		return Result{}, err
 	}

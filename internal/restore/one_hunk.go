@@ -15,8 +15,7 @@ import (
 // Hunk is one of the changes that an operation offers, for a front end that cannot keep the operation waiting for an answer.
 type Hunk struct {
 	// ID names this very change. It no longer matches once the hunk or its place in the file has changed.
-	ID   HunkID
-	Path string
+	ID HunkID
 	// Title describes a change that is not one of lines, and Text has the lines as in a patch. Either may be "".
 	Title, Text string
 }
@@ -42,7 +41,7 @@ func (l *HunkList) Choose(q Question) (goOn bool, err error) {
 				whole = q.offer.Digest()
 			}
 			digest := timeline.TextDigest(fmt.Sprintf("%q %q %q %s", q.Path, h.Title, text, whole))
-			l.Hunks = append(l.Hunks, Hunk{ID: HunkID(fmt.Sprint(l.Total, ":", digest)), Path: q.Path, Title: h.Title, Text: text})
+			l.Hunks = append(l.Hunks, Hunk{ID: HunkID(fmt.Sprint(l.Total, ":", digest)), Title: h.Title, Text: text})
 		}
 		l.Total++
 	}

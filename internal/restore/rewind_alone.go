@@ -13,7 +13,7 @@ import (
 
 // rewindAlone makes or takes back an operation's rewinds, and leaves every file as it is.
 func rewindAlone(t *store.Tx, op operation) (Result, error) {
-	digest, err := checkShown(op, "")
+	digest, err := checkShown(op, func() string { return "" })
 	if err != nil {
 		return Result{}, err
 	}

@@ -11,9 +11,13 @@ import (
 // An operation that is given one does exactly that, or nothing.
 type Digest string
 
-// checkShown returns an operation's digest, and fails if someone was shown another. files describes its effect on the workspace.
-func checkShown(op operation, files string) (Digest, error) {
-	now := Digest(timeline.TextDigest(fmt.Sprintln(op.action, op.target.ID, files, op.besides)))
+// checkShown returns an operation's digest, and fails if someone was shown another. files describes its effect
+// on the workspace. An operation that is no dry run and that nobody was shown needs no digest, and gets none.
+func checkShown(op operation, files func() string) (Digest, error) {
+	if !op.dryRun && op.shown == "" {
+		return "", nil
+	}
+	now := Digest(timeline.TextDigest(fmt.Sprintln(op.action, op.target.ID, files(), op.besides)))
 	if op.shown != "" && op.shown != now {
 		return now, fault.Stalef("the files or the timeline changed after this %s was shown. Nothing was changed; look at it again", op.action)
 	}

@@ -21,7 +21,7 @@ type keptBook struct {
 	*patch.Book
 }
 
-// books keeps the patches of several pages that were read last.
+// books keeps the long patches that were read last, so that turning a page runs no git. A patch of one page is not kept.
 type books struct {
 	mu sync.Mutex
 	// kept has the most recently used one last.

@@ -86,7 +86,7 @@ func operation[In, Out any](s *Server, do func(call, In) (Out, error)) http.Hand
 	}
 }
 
-// stream is operation for an answer that is too large to hold in memory. The function may add to the header before it writes.
+// stream turns a function into a handler for an answer that is too large to hold in memory. The function may add to the header before it writes.
 func stream(s *Server, do func(call, http.Header, io.Writer) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		c, err := s.begin(r)
@@ -105,7 +105,7 @@ func stream(s *Server, do func(call, http.Header, io.Writer) error) http.Handler
 	}
 }
 
-// streamed calls before ahead of its first write.
+// streamed is a writer that runs a function once, just before its first write.
 type streamed struct {
 	to     io.Writer
 	before func()

@@ -18,7 +18,7 @@ import (
 	"cairn/shadow"
 )
 
-// protection is how the things stand that take and keep checkpoints.
+// protection describes what takes checkpoints (the hooks and the watcher) and what keeps them (the store and its rules).
 type protection struct {
 	Agents  []agentHooks     `json:"agents"`
 	Watcher watchstate.State `json:"watcher"`

@@ -46,7 +46,7 @@ func (q *query) optional(name string) *int {
 	return &n
 }
 
-// number is optional with a default.
+// number returns a whole number, or the fallback if the query has none.
 func (q *query) number(name string, fallback int) int {
 	if n := q.optional(name); n != nil {
 		return *n
@@ -54,7 +54,7 @@ func (q *query) number(name string, fallback int) int {
 	return fallback
 }
 
-// count is number for how many items to list.
+// count returns how many items to list, which is never more than [maxListed].
 func (q *query) count(name string, fallback int) int { return min(q.number(name, fallback), maxListed) }
 
 // flag returns true or false. A name without a value means true.
@@ -87,7 +87,7 @@ func (q *query) paths() []string {
 	return q.Values["path"]
 }
 
-// path is paths for a request that needs exactly one.
+// path returns the "path" of a request that needs exactly one.
 func (q *query) path() string {
 	if len(q.paths()) != 1 {
 		q.fail(fault.Usage.Errorf(`the request needs one file; give it as "path" in the address`))

@@ -107,9 +107,8 @@ func readState(c call, _ none) (state, error) {
 // someTasks are the first tasks that match, newest first.
 type someTasks struct {
 	Tasks []task.Task `json:"tasks"`
-	// More counts the others that match, and Total all tasks.
-	More  int `json:"more"`
-	Total int `json:"total"`
+	// More counts the others that match.
+	More int `json:"more"`
 }
 
 // findTasks lists the tasks that have the words of "q" in their title, id, state or agent.
@@ -119,7 +118,6 @@ func findTasks(c call, _ none) (someTasks, error) {
 		return someTasks{}, c.query.err
 	}
 	all, err := task.ListTasks(c.ctx, c.Store)
-	total := len(all.Tasks)
 	found := slices.DeleteFunc(all.Tasks, func(t task.Task) bool {
 		about := []string{t.Title, string(t.ID), t.Status, t.Agent}
 		if t.Active {
@@ -129,5 +127,5 @@ func findTasks(c call, _ none) (someTasks, error) {
 	})
 	slices.Reverse(found)
 	limit = min(limit, len(found))
-	return someTasks{found[:limit], len(found) - limit, total}, err
+	return someTasks{found[:limit], len(found) - limit}, err
 }

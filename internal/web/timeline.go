@@ -62,7 +62,7 @@ func searchEntries(c call, _ none) (history.Hits, error) {
 
 func jump(c call, _ none) (history.Jumps, error) {
 	onlyCheckpoints := c.query.flag("checkpoints")
-	if c.query.words(); c.query.err != nil {
+	if c.query.err != nil {
 		return history.Jumps{}, c.query.err
 	}
 	return history.Jump(c.ctx, c.Store, c.query.Get("q"), onlyCheckpoints)

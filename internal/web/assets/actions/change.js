@@ -55,7 +55,7 @@ export async function exclusively(run) {
 }
 
 /**
- * Is exclusively for an action that has no dialog to show a failure in.
+ * Runs an action as {@link exclusively} does, but shows a failure as a notice. It is for an action that has no dialog.
  * @param {(warnings: string[]) => Promise<void>} run
  */
 export const atOnce = (run) => exclusively(run).catch(fail);

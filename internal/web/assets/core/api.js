@@ -10,6 +10,8 @@ const token = new URLSearchParams(location.search).get("token") ?? "";
 /** The statuses that the page tells apart. stale means that an action's subject has changed since it was shown. */
 export const statuses = { unreachable: 0, usage: 400, forbidden: 403, notFound: 404, refused: 409, stale: 412 };
 
+export const notAnswering = "cairn ui is not answering. If it has stopped, start it again and open the address that it prints";
+
 export class ApiError extends Error {
   /**
    * @param {string} message
@@ -53,7 +55,7 @@ async function request(route, init, { query, signal, warnings }) {
     body = await response.json();
   } catch {
     signal?.throwIfAborted();
-    throw new ApiError("cairn ui is not answering. If it has stopped, start it again and open the address that it prints.", statuses.unreachable);
+    throw new ApiError(`${notAnswering}.`, statuses.unreachable);
   }
   signal?.throwIfAborted();
   const said = response.headers.get("Cairn-Warning")?.split(", ").map((warning) => new URLSearchParams(`text=${warning}`).get("text") ?? "") ?? [];

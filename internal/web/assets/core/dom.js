@@ -89,6 +89,14 @@ export const tag = (text, tone = "plain") => el(`span.tag.${tone}`, { dir: "auto
  */
 export const button = (label, onclick, kind = "button") => el(kind, { type: "button", onclick }, label);
 
+/**
+ * Makes a listener that passes over the second click of a double click. That click may land on a button that has only just appeared.
+ * @param {() => void} run
+ */
+export const onFirstClick = (run) => (/** @type {MouseEvent} */ event) => {
+  if (event.detail < 2) run();
+};
+
 /** @param {string} id */
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
@@ -172,7 +180,7 @@ export function reconcile(list, items) {
 }
 
 /**
- * Is fill, but leaves the node alone while the data stays the same, and keeps the focus if it does not.
+ * Replaces a node's content only when the data has changed, and keeps the focus when it does so.
  * @param {Element} node
  * @param {unknown} data
  * @param {() => Content} build

@@ -36,11 +36,8 @@ export const openTask = () => (here().view === "timeline" ? here().id : "");
 export const nameOf = (ref, word = "checkpoint") =>
   ref.task === openTask() ? [`${word} ${ref.number}`] : [`${word} ${ref.number} of “`, theirs(shortTitle(ref.task_title)), "”"];
 
-/**
- * @param {Ref} ref
- * @param {string} [word]
- */
-export const linkTo = (ref, word) => el(ref.task_gone ? "span" : "a", { href: !ref.task_gone && toCheckpoint(ref), title: plain(ref.task_title) }, nameOf(ref, word));
+/** @param {Ref} ref */
+export const linkTo = (ref) => el(ref.task_gone ? "span" : "a", { href: !ref.task_gone && toCheckpoint(ref), title: plain(ref.task_title) }, nameOf(ref));
 
 /** @param {{kind: string, role?: string, number?: number}} entry */
 export function kindOf({ kind, role, number }) {

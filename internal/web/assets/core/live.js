@@ -1,13 +1,14 @@
 // Finds out when something has changed, so that what the page shows is current or marked as stale.
 
-import { get, hasStatus, post, statuses } from "./api.js";
+import { get, hasStatus, notAnswering, post, statuses } from "./api.js";
 import { messageOf } from "./format.js";
 
-/** How the server stands. trouble is "" while it answers. waiting is set while another cairn holds a request up. */
+/** The state of the connection to the server. trouble is "" while it answers. waiting is set while another cairn holds a request up. */
 export const link = { trouble: "", waiting: false };
 
 /**
- * "changed" means that something in the store has, "link" that {@link link} has, and "restored" that the page has changed the files.
+ * "changed" is announced when something in the store has changed, and "link" when {@link link} has changed.
+ * "restored" is announced when the page itself has changed the workspace's files.
  * @typedef {"changed" | "link" | "restored"} News
  */
 
@@ -27,7 +28,7 @@ export const on = (what, listener, signal) => news.addEventListener(what, listen
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 /**
- * Returns a function that calls the given one once it has itself not been called for a while.
+ * Returns a function that turns a burst of calls into one call of run, shortly after the last of them.
  * @param {() => void} run
  * @param {number} [milliseconds]
  */
@@ -92,7 +93,7 @@ async function beat() {
     stamp = pulse.stamp;
     if (hasChanged) announce("changed");
   } catch (error) {
-    const why = hasStatus(error, statuses.forbidden) ? messageOf(error) : "cairn ui is not answering; if it has stopped, start it again and open the address that it prints";
+    const why = hasStatus(error, statuses.forbidden) ? messageOf(error) : notAnswering;
     link.trouble = `${why}. What this page shows may be out of date.`;
   }
   if (JSON.stringify(link) !== before) announce("link");

@@ -1,7 +1,7 @@
 // The changes that a restore or a revert would make to one file, hunk by hunk.
 
 import { post } from "../core/api.js";
-import { button, el, prose, reconcile } from "../core/dom.js";
+import { button, el, onFirstClick, prose, reconcile } from "../core/dom.js";
 import { count, messageOf, number } from "../core/format.js";
 import { highlighterFor, languageOf } from "../text/syntax.js";
 import { linesTable } from "./lines.js";
@@ -25,7 +25,7 @@ function hunkElement({ id, title, lines, more }, highlight, take) {
   // Nobody may agree to a hunk of which they have seen only a part.
   const isWhole = !more && !lines.some(({ cut }) => cut);
   const action = take && (isWhole
-    ? button(title ? "Do this" : "Bring back this hunk", (event) => event.detail < 2 && take(id), "button.take")
+    ? button(title ? "Do this" : "Bring back this hunk", onFirstClick(() => take(id)), "button.take")
     : el("span.muted", {}, "This hunk is too long to show whole, so it comes back only with the file."));
   return el("div.hunk-card", {},
     (title || action) && el("header", {}, el("span.muted", {}, title && `This would ${title}.`), action),

@@ -1,6 +1,7 @@
 // Lays out a patch's lines, unified or side by side.
 
 import { el, prose } from "../core/dom.js";
+import { coloured } from "../text/syntax.js";
 
 /** @import {Content} from "../core/dom.js" */
 /** @import {Line} from "../core/types.js" */
@@ -70,22 +71,6 @@ function difference(text, other) {
   const end = text.length - tail;
   const shared = (text.slice(0, head) + text.slice(end)).trim().length;
   return head >= end || shared < text.trim().length / 4 ? undefined : [head, end];
-}
-
-/**
- * The coloured text of a line, or of a part of it.
- * @param {Piece[]} pieces
- * @param {number} [from]
- * @param {number} [to]
- */
-export function coloured(pieces, from = 0, to = Infinity) {
-  let at = 0;
-  return pieces.flatMap(({ text, classes }) => {
-    const part = text.slice(Math.max(from - at, 0), Math.max(to - at, 0));
-    at += text.length;
-    if (!part) return [];
-    return classes ? el("span", { class: classes }, prose(part)) : prose(part);
-  });
 }
 
 /**

@@ -7,7 +7,7 @@ import { messageOf } from "../core/format.js";
 /** The height of a line that does not wrap, as in diff.css. */
 export const lineHeight = 20;
 
-/** Browsers cannot lay out an element of any height, so the pages of a huge file are taken to be shorter until they are drawn. */
+/** Browsers limit an element's height. To stay under that, the pages of a huge file get less than their true height until they are drawn. */
 const tallest = 2_000_000;
 
 export class Pages {
@@ -97,10 +97,7 @@ export class Pages {
   }
 }
 
-/**
- * Keeps an element at the top of a scrolling one while its neighbours load, until the reader scrolls.
- * It also says which line the reader is at.
- */
+/** Keeps an element at the top of a scrolling one while its neighbours load, until the reader scrolls. */
 export class Pin {
   #scroller;
   /** @type {{node: HTMLElement, below: () => number} | undefined} */

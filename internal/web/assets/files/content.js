@@ -6,11 +6,10 @@ import { count, exactMoment, headline, size } from "../core/format.js";
 import { nameOf, toCheckpoint, toDiff } from "../core/links.js";
 import { settled } from "../core/live.js";
 import { isPicture } from "../core/paths.js";
-import { coloured } from "../diff/lines.js";
 import { lineBelow, lineBox, Pages, Pin } from "../diff/pages.js";
 import { picture } from "../diff/pictures.js";
 import { markdown, source } from "../text/markdown.js";
-import { highlighterFor, languageOf } from "../text/syntax.js";
+import { coloured, highlighterFor, languageOf } from "../text/syntax.js";
 import { showDialog } from "../widgets/dialog.js";
 
 /** @import {Line, Ref} from "../core/types.js" */

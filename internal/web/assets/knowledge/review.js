@@ -82,7 +82,7 @@ function review(record, verb, done, fields) {
           el("p", {}, tag(now.class, "named"), " ", el("b.text", { dir: "auto" }, prose(now.title))),
           // Markdown could hide a part of the text, such as where a link leads.
           el("pre.quoted", { tabindex: 0, role: "group", "aria-label": "The record’s text" }, prose(wordsOf(now))),
-          el("details", {}, el("summary.muted", {}, "The whole file"), el("pre.quoted.whole", {}, prose(now.text))),
+          el("details", {}, el("summary.muted", {}, "The whole file"), el("pre.quoted", {}, prose(now.text))),
         ],
       };
     },

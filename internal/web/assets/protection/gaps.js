@@ -2,7 +2,7 @@
 
 import { atOnce } from "../actions/change.js";
 import { post } from "../core/api.js";
-import { button, byId, el, fill, inputById, plain, prose, reconcile, tag, theirs } from "../core/dom.js";
+import { button, byId, el, fill, inputById, onFirstClick, plain, prose, reconcile, tag, theirs } from "../core/dom.js";
 import { count, messageOf, reasons } from "../core/format.js";
 import { linkTo } from "../core/links.js";
 import { settled } from "../core/live.js";
@@ -48,7 +48,7 @@ function row(gap) {
   const canInclude = gap.kind === "builtin" || gap.kind === "ignored";
   return el("li.line", {},
     el("div", {}, el("code.name", {}, name), el(gap.kind === "skipped" ? "p.problem" : "p.muted", {}, why)),
-    canInclude && el("button.include", { type: "button", "aria-label": plain(`Include ${name}`), onclick: (/** @type {MouseEvent} */ event) => event.detail < 2 && include(gap) }, "Include"));
+    canInclude && el("button.include", { type: "button", "aria-label": plain(`Include ${name}`), onclick: onFirstClick(() => include(gap)) }, "Include"));
 }
 
 /** Scans the workspace, and lists what a checkpoint would lack. */
@@ -89,7 +89,7 @@ export function showIncluded({ patterns, groups }) {
       key: `${source} ${label}`,
       data: "",
       build: () => el("li.line", {}, el("code.name", {}, label),
-        source === "workspace" ? button("Stop including", (event) => event.detail < 2 && remove()) : tag("all workspaces")),
+        source === "workspace" ? button("Stop including", onFirstClick(remove)) : tag("all workspaces")),
     };
   }));
 }

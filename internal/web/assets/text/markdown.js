@@ -2,7 +2,7 @@
 
 import { el, fill, plain, prose } from "../core/dom.js";
 import MarkdownIt from "../third_party/markdown-it.js";
-import { highlighterFor } from "./syntax.js";
+import { coloured, highlighterFor } from "./syntax.js";
 
 /** @import {Token} from "../third_party/markdown-it.js" */
 
@@ -39,7 +39,7 @@ function codeBlock({ content, info }) {
   highlighterFor(info.trim().split(/\s/)[0].toLowerCase()).then((highlight) => {
     const lines = highlight(text.split("\n"));
     if (!lines.flat().some(({ classes }) => classes)) return;
-    fill(code, lines.map((pieces, i) => [i > 0 && prose("\n"), ...pieces.map(({ text, classes }) => el("span", { class: classes }, prose(text)))]));
+    fill(code, lines.map((pieces, i) => [i > 0 && prose("\n"), ...coloured(pieces)]));
   });
   return el("pre", {}, code);
 }

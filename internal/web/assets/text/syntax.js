@@ -1,5 +1,6 @@
 // Finds the keywords, strings and comments of source code, with highlight.js.
 
+import { el, prose } from "../core/dom.js";
 import { baseName } from "../core/paths.js";
 
 /** A part of a line, with the classes that colour it. @typedef {{text: string, classes: string}} Piece */
@@ -57,4 +58,20 @@ function piecesOf(html) {
     else lines.at(-1)?.push({ text: token.replace(/&[#\w]+;/g, (entity) => entities.get(entity) ?? entity), classes: open.at(-1) ?? "" });
   }
   return lines;
+}
+
+/**
+ * The coloured text of a line, or of a part of it.
+ * @param {Piece[]} pieces
+ * @param {number} [from]
+ * @param {number} [to]
+ */
+export function coloured(pieces, from = 0, to = Infinity) {
+  let at = 0;
+  return pieces.flatMap(({ text, classes }) => {
+    const part = text.slice(Math.max(from - at, 0), Math.max(to - at, 0));
+    at += text.length;
+    if (!part) return [];
+    return classes ? el("span", { class: classes }, prose(part)) : prose(part);
+  });
 }

@@ -37,7 +37,7 @@ function checkpoint(entry, task, more) {
   const name = `checkpoint ${entry.number}`;
   const cause = { safety: "safety", outside: "outside the task", watch: "watch" }[entry.cause];
   const where = entry.head === "NONE" ? "" : ` on ${entry.branch}`;
-  return el("li.checkpoint", { "data-number": entry.number, "data-id": entry.id, "data-current": entry.current },
+  return el("li.checkpoint", { "data-number": entry.number, "data-current": entry.current },
     el("header", {},
       el("h2", { title: entry.id.slice(0, 12) + where }, entry.initial ? "Initial checkpoint" : capital(name)),
       cause && tag(cause), entry.thinned && tag("several steps"), entry.names?.map((n) => tag(n, "named")), entry.current && tag("current", "good"), time(entry)),

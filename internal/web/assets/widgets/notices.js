@@ -1,6 +1,6 @@
 // Notices say what an action did. One stays until it is dismissed or replaced, stops being true, or the reader leaves the view.
 
-import { button, byId, el, hasFocus, prose } from "../core/dom.js";
+import { button, byId, el, hasFocus, onFirstClick, prose } from "../core/dom.js";
 import { capital, messageOf } from "../core/format.js";
 
 /** @import {Content} from "../core/dom.js" */
@@ -38,8 +38,7 @@ const sentence = (content) => (typeof content === "string" ? prose(capital(conte
 export function notify(notice) {
   const { key, tone = "done", text, details = [], action } = notice;
   dismiss(key);
-  // The second click of a double click must not act on a notice that has only just appeared.
-  const act = action && button(action.label, (event) => event.detail < 2 && action.run(), "button.primary");
+  const act = action && button(action.label, onFirstClick(action.run), "button.primary");
   const onkeydown = (/** @type {KeyboardEvent} */ event) => {
     if (event.key !== "Escape") return;
     event.stopPropagation();
@@ -62,11 +61,8 @@ export function notify(notice) {
   else takeFocus();
 }
 
-/**
- * @param {unknown} error
- * @param {string[]} [warnings]
- */
-export const fail = (error, warnings = []) => notify({ key: "failure", tone: "failed", text: messageOf(error), details: warnings });
+/** @param {unknown} error */
+export const fail = (error) => notify({ key: "failure", tone: "failed", text: messageOf(error) });
 
 /**
  * Takes away the notices that are no longer true.
