@@ -105,6 +105,7 @@ func (b *bench) servePage(name string, size, checkpoints int, linesOf stepLines)
 	check(os.WriteFile(filepath.Join(dir, "first"), nil, 0o644))
 	s.save()
 	fill(s.cairn, 1, checkpoints, linesOf)
+	s.output("git", "--git-dir", s.inStore("shadow.git"), "pack-refs", "--all") // The background packer does this between real saves.
 	var list struct{ Tasks []struct{ ID, Status string } }
 	check(json.Unmarshal([]byte(s.run("task", "list", "--json")), &list))
 	for _, task := range list.Tasks {

@@ -74,8 +74,7 @@ func lastInLedger(l *timeline.Ledger, name agent.Name) time.Time {
 	}
 	latest := slices.MaxFunc(episodes, func(a, b *timeline.Episode) int { return a.Started.Compare(b.Started) })
 	last := latest.Started
-	lines, _ := l.Search(latest.Spans, string(latest.ID)) // Without them, the start is still a call.
-	for _, line := range lines {
+	for line := range l.Skim(latest.Spans, string(latest.ID)) { // If the lines cannot be read, the start is still a call.
 		checkpoint, isCheckpoint := line.Body.(*ledger.Checkpoint)
 		_, isMessage := line.Body.(*ledger.MessageAdded)
 		if line.Episode == latest.ID && (isMessage || isCheckpoint && checkpoint.Cause == ledger.CauseHook) {

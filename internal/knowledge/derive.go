@@ -101,7 +101,7 @@ func deriveOwn(t *store.Tx, id ledger.EpisodeID) (Derived, error) {
 // ownEvidence reads an episode of the workspace. An id of "" means the open episode, or else the latest.
 //
 // It does not read the whole ledger. Besides the episode's own lines, it needs only the title
-// of each task, and all lines of a task that was ever rewound, to tell which entries still count.
+// of each task, and the other lines of a task that was ever rewound, to tell which entries still count.
 func ownEvidence(t *store.Reader, id ledger.EpisodeID) (evidence, error) {
 	id = cmp.Or(id, t.Ledger.Episode, t.Ledger.LastEpisode)
 	if id == "" {
@@ -111,34 +111,29 @@ func ownEvidence(t *store.Reader, id ledger.EpisodeID) (evidence, error) {
 	if episode == nil {
 		return evidence{}, ErrNoEpisode(id)
 	}
-	own, err := t.Ledger.Search(episode.Spans, string(id))
-	if err != nil {
-		return evidence{}, err
-	}
 	var lines []ledger.Line
 	seen := map[ledger.TaskID]bool{}
-	for _, line := range own {
+	for line, err := range t.Ledger.Skim(episode.Spans, string(id)) {
+		if err != nil {
+			return evidence{}, err
+		}
 		task := t.Ledger.Task(line.Task())
 		if line.Episode != id || task != nil && task.Deleted {
 			continue
 		}
-		lines = append(lines, line)
+		if len(lines) == 0 || !isRoutine(line.Body) { // The first line tells which commit the episode began at.
+			lines = append(lines, ledger.Line{Start: line.Start, Event: line.Event})
+		}
 		if task == nil || seen[task.ID] || task.ID == ledger.NoTask {
 			continue
 		}
 		seen[task.ID] = true
 		if task.EverRewound {
-			tl, err := t.Ledger.Timeline(task)
+			shaping, err := linesOfRewoundTask(t, task)
 			if err != nil {
 				return evidence{}, err
 			}
-			for _, short := range tl.Lines {
-				e, err := t.Ledger.Skimmed(short)
-				if err != nil {
-					return evidence{}, err
-				}
-				lines = append(lines, ledger.Line{Start: short.Start, Event: e})
-			}
+			lines = append(lines, shaping...)
 		} else if start := task.Spans[0][0]; start < episode.Spans[0][0] || line.Start != start {
 			// The task began outside the episode, so a line is made up to carry its title.
 			title := &ledger.TaskStarted{OfTask: ledger.OfTask{Task: task.ID}, Title: task.Title}
@@ -149,6 +144,39 @@ func ownEvidence(t *store.Reader, id ledger.EpisodeID) (evidence, error) {
 	lines = slices.CompactFunc(lines, func(a, b ledger.Line) bool { return a.Start == b.Start })
 	reviews, err := reviewsFrom(t, episode.Spans[0][0])
 	return evidence{episode: id, events: timeline.EventsOf(lines), reviews: reviews}, err
+}
+
+// isRoutine reports whether a line is of a kind that gives no record, and that a long episode is mostly made of.
+func isRoutine(body ledger.Body) bool {
+	switch body.(type) {
+	case *ledger.Checkpoint, *timeline.Core, *ledger.MessageAdded, *ledger.ToolUsed, *ledger.CommandRan:
+		return true
+	}
+	return false
+}
+
+// linesOfRewoundTask returns a task's lines without the routine ones, but with the checkpoints that its rewinds went back to.
+func linesOfRewoundTask(t *store.Reader, task *timeline.Task) (lines []ledger.Line, err error) {
+	tl, err := t.Ledger.Timeline(task)
+	if err != nil {
+		return nil, err
+	}
+	targets := map[ledger.CheckpointID]bool{}
+	for _, line := range tl.Lines {
+		if rewind, ok := line.Gist.(*ledger.TaskRewound); ok {
+			targets[rewind.Checkpoint] = true
+		}
+	}
+	for _, line := range tl.Lines {
+		if c, ok := line.Gist.(*timeline.Core); ok && targets[c.ID] || !isRoutine(line.Gist) {
+			e, err := t.Ledger.Skimmed(line)
+			if err != nil {
+				return nil, err
+			}
+			lines = append(lines, ledger.Line{Start: line.Start, Event: e})
+		}
+	}
+	return lines, nil
 }
 
 // writeRecords writes an episode's records, and appends a line that says so.

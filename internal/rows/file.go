@@ -74,16 +74,20 @@ func readParts(path string) (front []byte, t Table, err error) {
 	return slices.Clone(file.data[:frontSize]), Table{settled: file.data[frontSize:], file: file}, nil
 }
 
-// HasStamp reports whether the file has this stamp. It reads only the first bytes.
-func HasStamp(path, stamp string) bool {
+// StampOf returns a file's stamp, or "" if it has none. It reads only the first bytes, and does not check for damage.
+func StampOf(path string) string {
 	f, err := os.Open(path)
 	if err != nil {
-		return false
+		return ""
 	}
 	defer func() { _ = f.Close() }()
-	start := make([]byte, checksumLine+len(stamp)+1)
-	_, err = io.ReadFull(f, start)
-	return err == nil && string(start[checksumLine:]) == stamp+"\n"
+	const longestStamp = 200
+	start := make([]byte, checksumLine+longestStamp)
+	size, _ := io.ReadFull(f, start) // The file may well be shorter.
+	if stamp, _, whole := bytes.Cut(start[min(checksumLine, size):size], []byte{'\n'}); whole {
+		return string(stamp)
+	}
+	return ""
 }
 
 // Save writes the table. Neither stamp nor head may hold a newline or a zero byte. Nothing is synced.

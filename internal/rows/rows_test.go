@@ -33,7 +33,7 @@ func TestATableSurvivesAnyRunOfSavesAndLoads(t *testing.T) {
 		}
 		stamp, head := fmt.Sprint("stamp ", round), strings.Repeat("h", []int{0, 10, 10, 10, 10, 2 * frontSize}[random.IntN(6)])
 		is.NoErr(table.Save(path, stamp, []byte(head)))
-		is.True(HasStamp(path, stamp) && !HasStamp(path, "stamp"))
+		is.Equal(StampOf(path), stamp)
 
 		loaded, gotHead, ok := Load(path, stamp)
 		is.True(ok)

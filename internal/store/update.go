@@ -149,11 +149,11 @@ func (s *Store) tidyIfIdle(ctx context.Context) {
 // OpenLedger opens the ledger, and moves the failures of hooks into it.
 // [Store.Update] does this itself, so only an operation with [LockOnly] needs to.
 func (t *Tx) OpenLedger() error {
-	opened, err := timeline.Open(ledgerFiles(t.Workspace))
+	opened, err := timeline.OpenWithCache(ledgerFiles(t.Workspace), t.Options.Timelines)
 	if err != nil {
 		return err
 	}
-	t.Ledger, opened.Cache = opened, t.Options.Timelines
+	t.Ledger = opened
 	_ = t.CollectFailures() // If this fails, they stay in their file and the next command tries again.
 	return nil
 }

@@ -52,10 +52,9 @@ func (s *Store) View(ctx context.Context, need Needs, do func(*Reader) error) er
 	r := s.newReader(ctx)
 	defer r.close()
 	var err error
-	if r.Ledger, err = timeline.Open(ledgerFiles(s.ws)); err != nil {
+	if r.Ledger, err = timeline.OpenWithCache(ledgerFiles(s.ws), s.options.Timelines); err != nil {
 		return s.Explain(err)
 	}
-	r.Ledger.Cache = s.options.Timelines
 	// A restore that has not finished may still be running. It was interrupted only if
 	// nobody holds the lock, and nobody has added to the ledger since it was opened.
 	if r.Ledger.Interrupted != nil && need&MendRestore == 0 && isFree(s.newLock()) && r.Ledger.IsCurrent() {

@@ -12,6 +12,7 @@ import (
 
 // apply adds one line to the index.
 func (x *Index) apply(line ledger.Line) {
+	x.End = line.End
 	if line.Episode != "" {
 		x.applyToEpisode(line)
 	}

@@ -28,6 +28,10 @@ type Index struct {
 	// Failures counts the failed hooks and derivations since the last repair. Recent has the last few of them.
 	Failures int
 	Recent   []Failure
+	// End is where the last of its lines ends. Sum is the CRC-32 of the ledger up to Summed, which is where
+	// the lines ended when the index was last saved. With them, a saved index can catch up with lines that came later.
+	End, Summed int64
+	Sum         uint32
 
 	// rows is the part of the index that grows with the store.
 	rows rows.Table

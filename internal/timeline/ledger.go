@@ -41,12 +41,23 @@ type Cache interface {
 	Outline(*Ledger) (*Outline, error)
 }
 
-// Open opens a ledger and loads its index. If the cache is missing or out of date,
-// it reads every line instead. A ledger that does not exist is empty. Open writes nothing.
-func Open(files Files) (*Ledger, error) {
-	l, err := OpenWithoutIndex(files)
-	if err != nil || !l.Exists() || l.loadIndex() {
-		return l, err
+// Open opens a ledger and loads its index. If the cache of that is missing, or the ledger has changed other than
+// by new lines, it reads every line instead. A ledger that does not exist is empty. Open writes nothing.
+func Open(files Files) (*Ledger, error) { return OpenWithCache(files, nil) }
+
+// OpenWithCache is like [Open], but sets [Ledger.Cache], which may be nil.
+func OpenWithCache(files Files, cache Cache) (*Ledger, error) {
+	var l *Ledger
+	// A second try is for when another process has just saved the index of a longer ledger.
+	for try := 0; try == 0 || try == 1 && !l.IsCurrent(); try++ {
+		l.Close()
+		var err error
+		if l, err = OpenWithoutIndex(files); err != nil {
+			return nil, err
+		}
+		if l.Cache = cache; !l.Exists() || l.loadIndex(l.stamp) || l.catchUp() {
+			return l, nil
+		}
 	}
 	if err := l.RebuildIndex(); err != nil {
 		l.Close()

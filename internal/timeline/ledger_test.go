@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -72,6 +73,14 @@ func TestACacheThatDoesNotFitIsNotUsed(t *testing.T) {
 		"the ledger has grown": func(t *testing.T, l *Ledger) {
 			add(t, l, &ledger.MessageAdded{OfTask: of(firstTask), Role: "user", Text: "hello"})
 		},
+		"a line was edited, and one added": func(t *testing.T, l *Ledger) {
+			text, err := l.Text()
+			is.New(t).NoErr(err)
+			is.New(t).NoErr(os.WriteFile(l.files.Ledger, []byte(strings.ReplaceAll(string(text), "Right", "Other")), 0o600))
+			add(t, l, &ledger.MessageAdded{OfTask: of(firstTask), Role: "user", Text: "hello"})
+			is.New(t).NoErr(l.RebuildIndex())
+			is.New(t).Equal(l.Task(firstTask).Title, "Other")
+		},
 		"the cache is damaged": func(t *testing.T, l *Ledger) {
 			text, err := os.ReadFile(l.files.Cache)
 			is.New(t).NoErr(err)
@@ -85,6 +94,39 @@ func TestACacheThatDoesNotFitIsNotUsed(t *testing.T) {
 			is.New(t).Equal(open(t, l.files).Tasks(), l.Tasks())
 		})
 	}
+}
+
+func TestASavedIndexCatchesUpWithLaterLines(t *testing.T) {
+	is := is.New(t)
+	l := newLedger(t, &ledger.TaskStarted{OfTask: of(firstTask)}, &ledger.Checkpoint{OfTask: of(firstTask), ID: id("a0"), Cause: ledger.CauseInitial})
+	NewWriter(l).SaveIndex()
+	for i, body := range []ledger.Body{
+		&ledger.MessageAdded{OfTask: of(firstTask), Role: "user", Text: "hello"},
+		&ledger.TaskFinished{OfTask: of(firstTask), Outcome: ledger.Completed},
+		&ledger.TaskStarted{OfTask: of(secondTask), Title: "Second"},
+		&ledger.TaskRewound{OfTask: of(firstTask), Rewind: "r-1", Checkpoint: id("a0")},
+		&ledger.Checkpoint{OfTask: of(secondTask), ID: id("b0"), Cause: ledger.CauseInitial},
+		&ledger.TaskUnwound{OfTask: of(firstTask), Rewind: "r-1"},
+	} {
+		add(t, l, body)
+		caught, rebuilt := open(t, l.files), open(t, l.files)
+		is.NoErr(rebuilt.RebuildIndex())
+		is.True(caught.Summed > 0 && rebuilt.Summed == 0) // Only an index from the cache has a checksum.
+		is.Equal(caught.Tasks(), rebuilt.Tasks())
+		is.Equal(caught.Episodes(), rebuilt.Episodes())
+		is.True(caught.Active == rebuilt.Active && caught.Base == rebuilt.Base && caught.End == rebuilt.End)
+		if i%2 == 1 {
+			NewWriter(caught).SaveIndex()
+			is.True(!CacheIsStale(l.files))
+		}
+	}
+
+	f, err := os.OpenFile(l.files.Ledger, os.O_WRONLY|os.O_APPEND, 0)
+	is.NoErr(err)
+	_, err = f.WriteString("broken\n")
+	is.NoErr(errors.Join(err, f.Close()))
+	_, err = Open(l.files)
+	is.True(err != nil && strings.Contains(err.Error(), "line 9 is broken"))
 }
 
 func TestTheIndexOfABrokenLedgerIsNotSaved(t *testing.T) {

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"cmp"
 	"slices"
 
 	"cairn/ledger"
@@ -13,25 +14,25 @@ func (l *Ledger) Live(spans Spans, event ledger.Name) ([]ledger.Line, error) {
 	if err != nil {
 		return nil, err
 	}
-	rewound, read := map[int64]bool{}, map[ledger.TaskID]bool{}
+	// rewound has the timelines of the tasks that were ever rewound.
+	rewound := map[ledger.TaskID]*Timeline{}
 	for _, line := range lines {
-		task := l.Task(line.Task())
-		if task == nil || !task.EverRewound || read[task.ID] {
-			continue
-		}
-		read[task.ID] = true
-		tl, err := l.Timeline(task)
-		if err != nil {
-			return nil, err
-		}
-		for i, own := range tl.Lines {
-			rewound[own.Start] = tl.Rewound[i]
+		if task := l.Task(line.Task()); task != nil && task.EverRewound && rewound[task.ID] == nil {
+			if rewound[task.ID], err = l.Timeline(task); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return slices.DeleteFunc(lines, func(line ledger.Line) bool {
-		task := l.Task(line.Task())
-		return line.Body.Event() != event || rewound[line.Start] || task != nil && task.Deleted
+		task, tl := l.Task(line.Task()), rewound[line.Task()]
+		return line.Body.Event() != event || tl != nil && tl.isRewound(line.Start) || task != nil && task.Deleted
 	}), nil
+}
+
+// isRewound reports whether the line at an offset of the ledger is one of the task's, and is rewound.
+func (tl *Timeline) isRewound(start int64) bool {
+	place, found := slices.BinarySearchFunc(tl.Lines, start, func(line Line, start int64) int { return cmp.Compare(line.Start, start) })
+	return found && tl.Rewound[place]
 }
 
 // From returns the part of the spans from an offset on, which must be the start of a line.

@@ -48,7 +48,7 @@ func (l *Ledger) readNotes(held Held) ([]note, error) {
 
 // Checksum continues a CRC-32 over a part of the ledger. If that cannot be read, the result is simply wrong.
 func (l *Ledger) Checksum(sum uint32, from, to int64) uint32 {
-	part, buffer := io.NewSectionReader(l.file, from, to-from), make([]byte, 256<<10)
+	part, buffer := io.NewSectionReader(l.file, from, to-from), make([]byte, min(max(to-from, 1), 256<<10))
 	for {
 		n, err := part.Read(buffer)
 		sum = crc32.Update(sum, crc32.IEEETable, buffer[:n])

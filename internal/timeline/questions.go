@@ -54,16 +54,11 @@ func (l *Ledger) OpenQuestions() ([]Question, error) {
 		if task == nil || task.LastQuestion == 0 {
 			continue
 		}
-		needle := `"question.`
-		if task.EverRewound { // Only all of its lines tell which questions are rewound.
-			needle = string(task.ID)
-		}
-		lines, err := l.Search(task.Spans, needle)
+		tl, err := l.timelineOfQuestions(task)
 		if err != nil {
 			return nil, err
 		}
-		lines = slices.DeleteFunc(lines, func(line ledger.Line) bool { return line.Task() != task.ID })
-		all, err := l.Questions(New(task, lines))
+		all, err := l.Questions(tl)
 		if err != nil {
 			return nil, err
 		}
@@ -71,4 +66,13 @@ func (l *Ledger) OpenQuestions() ([]Question, error) {
 	}
 	slices.SortStableFunc(open, func(a, b Question) int { return a.Time.Compare(b.Time) })
 	return open, nil
+}
+
+// timelineOfQuestions returns a timeline that has at least a task's questions and answers.
+func (l *Ledger) timelineOfQuestions(task *Task) (*Timeline, error) {
+	if task.EverRewound { // Only all of its lines tell which questions are rewound.
+		return l.Timeline(task)
+	}
+	lines, err := l.Search(task.Spans, `"question.`)
+	return New(task, slices.DeleteFunc(lines, func(line ledger.Line) bool { return line.Task() != task.ID })), err
 }
