@@ -9,6 +9,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // Block is a run of lines that differs between two texts: the old lines from Old up to OldEnd
@@ -59,8 +60,10 @@ func (r Repo) Blame(ctx context.Context, versions []Change) ([]int, error) {
 	const ref, name = "refs/versions", "file"
 	// The commits are streamed, because a file can have as many versions as there are checkpoints.
 	commits, writer := io.Pipe()
+	var writing sync.WaitGroup
+	defer writing.Wait()
 	defer func() { _ = commits.Close() }() // This stops the writer if git has not read everything.
-	go func() {
+	writing.Go(func() {
 		w := bufio.NewWriter(writer) // It keeps its first error for Flush.
 		for i, v := range versions {
 			// A commit's time is its place in the list, which is how the answer names it.
@@ -72,7 +75,7 @@ func (r Repo) Blame(ctx context.Context, versions []Change) ([]int, error) {
 			}
 		}
 		_ = writer.CloseWithError(w.Flush())
-	}()
+	})
 	importer := r.commandWith(ctx, []string{"fastimport.unpackLimit=0", "pack.compression=0", "core.fsync=none"}, "fast-import", "--quiet", "--depth=0")
 	importer.Stdin, importer.Env = commits, append(importer.Env, keepBuffers)
 	if err := importer.run(); err != nil {

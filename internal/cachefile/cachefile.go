@@ -69,7 +69,7 @@ func Create(path, format string) *Writer {
 	return &Writer{file: &tempFile{File: f, err: err, target: path, sum: crc32.ChecksumIEEE([]byte(format))}}
 }
 
-// Close puts the cache that [Create] began in its place.
+// Close puts the cache that [Create] began in its place. Do not defer it, or a panic would leave half a cache that passes for whole.
 func (w *Writer) Close() {
 	f := w.file
 	if f.File == nil {

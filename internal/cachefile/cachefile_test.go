@@ -17,12 +17,12 @@ import (
 
 func save(path string) {
 	w := cachefile.Create(path, "test 1")
-	defer w.Close()
 	w.Int(math.MinInt64)
 	w.Text("")
 	w.Text("any\x00\xffbytes")
 	w.Bool(true)
 	w.Bool(false)
+	w.Close()
 }
 
 func TestValuesComeBackInOrderAndThenAsZeros(t *testing.T) {

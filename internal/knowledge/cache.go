@@ -67,7 +67,6 @@ func (c *cache) save() {
 		return
 	}
 	w := cachefile.Create(c.path, cacheFormat)
-	defer w.Close()
 	w.Int(int64(len(c.kept)))
 	for _, e := range c.kept {
 		w.Text(e.file)
@@ -76,6 +75,7 @@ func (c *cache) save() {
 		}
 		w.Text(e.records)
 	}
+	w.Close()
 }
 
 func encodeRecords(records []Listed) string {

@@ -56,7 +56,7 @@ func (c *Timelines) Timeline(l *timeline.Ledger, of *timeline.Task) (*timeline.T
 		return nil, err
 	}
 	// An operation that opened the ledger a while ago must not see the lines that were appended since.
-	if count := sort.Search(len(kept.lines), func(i int) bool { return kept.lines[i].Start >= l.Size() }); count < len(kept.lines) {
+	if count := sort.Search(len(kept.lines), func(i int) bool { return kept.lines[i].End > l.Size() }); count < len(kept.lines) {
 		return timeline.FromShort(of, kept.lines[:count:count]), nil
 	}
 	if kept.timeline == nil {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -114,6 +115,38 @@ func TestWhatIsKeptEqualsWhatIsReadAfresh(t *testing.T) {
 		}
 		agrees(l)
 	}
+}
+
+func TestALineThatWasHalfWrittenStaysOutOfAnEarlierLedger(t *testing.T) {
+	is, files := is.New(t), filesIn(t.TempDir())
+	of := ledger.OfTask{Task: "t-20260912101500-aaaa"}
+	_, err := ledger.Append(files.Ledger, ledger.Event{Body: &ledger.TaskStarted{OfTask: of}},
+		ledger.Event{Body: &ledger.Checkpoint{OfTask: of, ID: ledger.CheckpointID(strings.Repeat("a", 40))}})
+	is.NoErr(err)
+	whole, err := os.ReadFile(files.Ledger)
+	is.NoErr(err)
+	is.NoErr(os.Truncate(files.Ledger, int64(len(whole)-9)))
+	var cache resident.Timelines
+	earlier, err := timeline.OpenWithCache(files, &cache)
+	is.NoErr(err)
+	defer earlier.Close()
+	is.NoErr(os.WriteFile(files.Ledger, whole, 0o600))
+	later, err := timeline.OpenWithCache(files, &cache)
+	is.NoErr(err)
+	defer later.Close()
+
+	withCheckpoint := describe(is, later)
+	notes, err := os.ReadFile(files.Notes)
+	is.NoErr(err)
+	got := describe(is, earlier)
+	notesAfter, err := os.ReadFile(files.Notes)
+	is.NoErr(err)
+	is.Equal(notesAfter, notes) // The earlier ledger must not set the cache back.
+
+	earlier.Cache = nil
+	is.NoErr(os.Remove(files.Notes))
+	is.Equal(got, describe(is, earlier))
+	is.True(len(got) < len(withCheckpoint))
 }
 
 func heapInUse() int {

@@ -47,7 +47,6 @@ func (c *Counter) Close() {
 		return
 	}
 	out := cachefile.Create(c.r.CountsCache(), countsFormat)
-	defer out.Close()
 	for k, n := range c.known {
 		out.Text(string(k.from))
 		out.Text(string(k.to))
@@ -56,6 +55,7 @@ func (c *Counter) Close() {
 		out.Int(int64(n.removed))
 		out.Bool(n.binary)
 	}
+	out.Close()
 }
 
 // Fill fills in the counts of a step's changes, and reports false if some are not known yet.

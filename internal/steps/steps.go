@@ -95,7 +95,6 @@ func (h *History) readCache(path string) (unknown []*timeline.Step) {
 
 func (h *History) writeCache(path string) {
 	out := cachefile.Create(path, cacheFormat)
-	defer out.Close()
 	for i, s := range h.Steps {
 		if pair := PairOf(s); !h.Unreadable[s] {
 			out.Text(string(pair.From[:]))
@@ -103,6 +102,7 @@ func (h *History) writeCache(path string) {
 			out.Text(h.changes[i])
 		}
 	}
+	out.Close()
 }
 
 func encode(changes []Change) string {

@@ -14,7 +14,7 @@ import (
 // The cache of the index is a file of package rows. Its stamp is the ledger's, and its head is the rest of the index as JSON.
 
 // stampPrefix names the cache's format. Raise its number whenever a field of the index changes its name or meaning.
-const stampPrefix = "index 6 "
+const stampPrefix = "index 7 "
 
 // stampOf returns a text that changes whenever the ledger does.
 func stampOf(file fs.FileInfo) string {
@@ -36,7 +36,7 @@ func (l *Ledger) loadIndex(stamp string) bool {
 // the ledger looks to a reader while another process is at work. It reports false if the ledger has changed in any other way.
 func (l *Ledger) catchUp() bool {
 	stamp := rows.StampOf(l.files.Cache)
-	if !strings.HasPrefix(stamp, stampPrefix) || !l.loadIndex(stamp) || l.Summed == 0 || l.Summed != l.End || l.End > l.size {
+	if !strings.HasPrefix(stamp, stampPrefix) || !l.loadIndex(stamp) || l.End == 0 || l.End > l.size {
 		return false
 	}
 	start, last := l.End, []byte{0}

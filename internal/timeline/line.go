@@ -36,7 +36,7 @@ type Core struct {
 	Parent  ledger.CheckpointID
 	// FollowsTool is set if an agent's hook took it when a tool had finished, and EndsTurn if its message says that a turn ended.
 	FollowsTool, EndsTurn bool
-	// HappenedHere is what the function of that name says of its line.
+	// HappenedHere is set if its line was written in this workspace, and did not come from an import or a repair.
 	HappenedHere bool
 
 	hasMessage bool
@@ -122,7 +122,7 @@ func (s *Shortener) shared(gist ledger.Body, role ledger.Role) ledger.Body {
 	return s.gists[key]
 }
 
-// shareWith changes no value. It lets go of those texts that the checkpoint before this one, which may be nil, already holds.
+// shareWith saves memory: each string that equals one of the checkpoint before it is made to point at the same bytes. before may be nil.
 func (c *Core) shareWith(before *Core) {
 	if before != nil {
 		share(&c.Task, before.Task)

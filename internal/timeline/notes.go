@@ -9,7 +9,7 @@ import (
 // note is what an [Outline] keeps of one ledger line about a checkpoint. It has no text that
 // could be long, so the notes of a whole ledger load in a few milliseconds.
 type note struct {
-	// Core is complete only in the note of a new checkpoint. The others use its task, its id and hasMessage.
+	// Core is complete only in the note of a new checkpoint. The others use its task, its id, HappenedHere and hasMessage.
 	// In them, name is a checkpoint's name, the reason for dropping it, or the id of a rewind.
 	*Core
 	// at is where the line starts in the ledger, and time is its Unix time.

@@ -3,6 +3,7 @@ package timeline
 import (
 	"hash/crc32"
 	"io"
+	"slices"
 
 	"cairn/internal/cachefile"
 	"cairn/ledger"
@@ -30,8 +31,10 @@ func (l *Ledger) readNotes(held Held) ([]note, error) {
 	if covered.stamp == l.stamp {
 		return book.notes, nil
 	}
-	if covered.size > l.size || l.Checksum(0, 0, covered.size) != covered.sum {
+	if l.Checksum(0, 0, covered.size) != covered.sum {
 		book, covered = &notebook{tasks: map[ledger.TaskID]*taskState{}, held: held}, coverage{}
+	} else if covered.size > l.size { // The cache already has lines that were appended after this ledger was opened.
+		return l.notesOfOwnLines(book.notes), nil
 	}
 	start := covered.size
 	for line, err := range l.Skim(l.From(start), "") {
@@ -46,7 +49,19 @@ func (l *Ledger) readNotes(held Held) ([]note, error) {
 	return book.notes, nil
 }
 
-// Checksum continues a CRC-32 over a part of the ledger. If that cannot be read, the result is simply wrong.
+// notesOfOwnLines takes out of a longer ledger's notes whatever comes from the lines that this one lacks.
+func (l *Ledger) notesOfOwnLines(notes []note) []note {
+	notes = slices.DeleteFunc(notes, func(n note) bool { return n.at >= l.End })
+	for i := range notes {
+		if notes[i].command >= l.End {
+			notes[i].command = 0
+		}
+	}
+	return notes
+}
+
+// Checksum continues a CRC-32 over a part of the ledger's file, even beyond the size that it had when it was opened.
+// If that cannot be read, the result is simply wrong.
 func (l *Ledger) Checksum(sum uint32, from, to int64) uint32 {
 	part, buffer := io.NewSectionReader(l.file, from, to-from), make([]byte, min(max(to-from, 1), 256<<10))
 	for {
@@ -60,7 +75,6 @@ func (l *Ledger) Checksum(sum uint32, from, to int64) uint32 {
 
 func (n *notebook) save(path string, covered coverage) {
 	w := cachefile.Create(path, notesFormat)
-	defer w.Close()
 	w.Text(covered.stamp)
 	w.Int(covered.size)
 	w.Int(int64(covered.sum))
@@ -95,6 +109,7 @@ func (n *notebook) save(path string, covered coverage) {
 		}
 		last = c.Core
 	}
+	w.Close()
 }
 
 // loadNotebook is the reverse of [notebook.save]. Without a usable cache, the notebook is empty and covers nothing.

@@ -46,7 +46,7 @@ type Step struct {
 	gone, incidental bool
 	parent           parentState
 	note             *note
-	// textAt is where the line starts whose message the log shows with it.
+	// textAt is where the line of a later save starts that gave it its message, or 0 if there is none.
 	textAt int64
 	// sortTime is its time, but never earlier than that of the line before it, even if the clock was set back.
 	sortTime int64
@@ -107,8 +107,11 @@ func (l *Ledger) ReadOutline(held Held) (*Outline, error) {
 		// The step copies what it needs from the timeline, so that only one of the two stays in memory.
 		c := tl.ByID[n.ID]
 		s := &Step{
-			Core: c.Core, note: n, Foreign: tl.Task.Imported && !n.HappenedHere, Detour: n.detour, Rewound: c.Rewound,
-			gone: c.Dropped != "" || tl.Task.Deleted, incidental: c.incidental, parent: tl.stateOf(c.Parent), textAt: tl.Lines[c.textAt].Start,
+			Core: n.Core, note: n, Foreign: tl.Task.Imported && !n.HappenedHere, Detour: n.detour, Rewound: c.Rewound,
+			gone: c.Dropped != "" || tl.Task.Deleted, incidental: c.incidental, parent: tl.stateOf(c.Parent),
+		}
+		if int(c.textAt) != c.At {
+			s.textAt = tl.Lines[c.textAt].Start
 		}
 		if len(c.Names) > 0 {
 			o.names[s] = c.Names
@@ -231,7 +234,7 @@ func (o *Outline) Entry(s *Step) (Entry, error) {
 		Kind: KindCheckpoint, Time: line.Time, Text: whole.Message, Rewound: s.Rewound,
 		CheckpointEntry: checkpointEntry(Details{whole, line.Event}, o.ledger.Task(s.Task), o.names[s], s.parent),
 	}
-	if s.textAt != s.note.at { // A later save gave it its message.
+	if s.textAt != 0 {
 		e.Text, err = o.ledger.textAt(s.textAt)
 	}
 	return e, err
