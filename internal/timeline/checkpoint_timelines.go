@@ -67,7 +67,7 @@ func (n *note) gist() ledger.Body {
 		}
 		return resaved
 	case noteDropped:
-		return &ledger.CheckpointsDropped{OfTask: n.OfTask, IDs: []ledger.CheckpointID{n.ID}, Reason: n.name}
+		return n.dropped
 	case noteRewound:
 		return &ledger.TaskRewound{OfTask: n.OfTask, Rewind: ledger.RewindID(n.name), Checkpoint: n.ID}
 	default:

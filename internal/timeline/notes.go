@@ -10,11 +10,13 @@ import (
 // could be long, so the notes of a whole ledger load in a few milliseconds.
 type note struct {
 	// Core is complete only in the note of a new checkpoint. The others use its task, its id, HappenedHere and hasMessage.
-	// In them, name is a checkpoint's name, the reason for dropping it, or the id of a rewind.
+	// In them, name is a checkpoint's name or the id of a rewind.
 	*Core
 	// at is where the line starts in the ledger, and time is its Unix time.
 	at, time int64
-	kind     noteKind
+	// dropped is set only in the note of dropped checkpoints. One line can name thousands.
+	dropped *ledger.CheckpointsDropped
+	kind    noteKind
 
 	// Only the note of a new checkpoint has the remaining fields.
 
@@ -129,9 +131,7 @@ func (n *notebook) add(line ledger.Line) {
 	case *ledger.CheckpointResaved:
 		take(noteResaved, b.ID, "").hasMessage = b.Message != ""
 	case *ledger.CheckpointsDropped:
-		for _, id := range b.IDs {
-			take(noteDropped, id, b.Reason)
-		}
+		take(noteDropped, "", "").dropped = b
 	case *ledger.TaskRewound:
 		take(noteRewound, b.Checkpoint, string(b.Rewind))
 		state.prompt = 0

@@ -10,7 +10,7 @@ import (
 )
 
 // notesFormat names the layout of the cache of notes. Raise its number whenever a field changes, or the way in which one is filled.
-const notesFormat = "notes 4"
+const notesFormat = "notes 5"
 
 // coverage says which lines of a ledger a notebook has taken in.
 type coverage struct {
@@ -107,6 +107,9 @@ func (n *notebook) save(path string, covered coverage) {
 		for _, flag := range [...]bool{c.hasMessage, c.FollowsTool, c.EndsTurn, c.HappenedHere, c.detour} {
 			w.Bool(flag)
 		}
+		if c.kind == noteDropped {
+			writeDropped(w, c.dropped)
+		}
 		last = c.Core
 	}
 	w.Close()
@@ -139,6 +142,26 @@ func loadNotebook(path string, held Held) (*notebook, coverage) {
 		if to.Core, to.before = last, last.Parent; before != last.Parent {
 			to.before = clone(before)
 		}
+		if to.kind == noteDropped {
+			to.dropped = readDropped(&r, last.OfTask)
+		}
 	}
 	return n, covered
+}
+
+func writeDropped(w *cachefile.Writer, dropped *ledger.CheckpointsDropped) {
+	w.Text(dropped.Reason)
+	w.Int(int64(len(dropped.IDs)))
+	for _, id := range dropped.IDs {
+		w.Text(string(id))
+	}
+}
+
+func readDropped(r *cachefile.Reader, of ledger.OfTask) *ledger.CheckpointsDropped {
+	dropped := &ledger.CheckpointsDropped{OfTask: of, Reason: clone(r.Text())}
+	dropped.IDs = make([]ledger.CheckpointID, r.Int())
+	for i := range dropped.IDs {
+		dropped.IDs[i] = ledger.CheckpointID(clone(r.Text()))
+	}
+	return dropped
 }
