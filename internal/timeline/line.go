@@ -19,7 +19,7 @@ type Line struct {
 	Gist ledger.Body
 
 	unixMicro int64
-	// decoded saves reading the line a second time. It is nil in a timeline that is kept between operations.
+	// decoded saves reading the line a second time. It is nil for a message, and in a timeline that is kept between operations.
 	decoded *ledger.Event
 }
 
@@ -80,6 +80,16 @@ func (s *Shortener) Shorten(line ledger.Line) Line {
 	return Line{Start: line.Start, End: line.End, Gist: s.gistOf(line.Event), unixMicro: line.Time.UnixMicro()}
 }
 
+// shortenWithEvent is [Shortener.Shorten] for a timeline that serves only one operation, and so can afford
+// to keep the decoded event. A message's event lacks its text, so keeping that would gain nothing.
+func (s *Shortener) shortenWithEvent(line ledger.Line) Line {
+	short := s.Shorten(line)
+	if _, isMessage := line.Body.(*ledger.MessageAdded); !isMessage {
+		short.decoded = new(line.Event)
+	}
+	return short
+}
+
 func (s *Shortener) gistOf(e ledger.Event) ledger.Body {
 	of := ledger.OfTask{Task: e.Task()}
 	switch b := e.Body.(type) {
@@ -138,23 +148,17 @@ func share[T ~string](text *T, held T) {
 }
 
 // Whole returns the event of a timeline's line, with all of its texts.
-func (l *Ledger) Whole(line Line) (ledger.Event, error) {
-	if _, isMessage := line.Gist.(*ledger.MessageAdded); line.decoded != nil && !isMessage {
-		return *line.decoded, nil
-	}
-	return l.reread(line, ledger.Decode)
-}
+func (l *Ledger) Whole(line Line) (ledger.Event, error) { return l.eventOf(line, ledger.Decode) }
 
 // Skimmed is like [Ledger.Whole], but leaves the text of a message empty, which is quicker.
-func (l *Ledger) Skimmed(line Line) (ledger.Event, error) {
+func (l *Ledger) Skimmed(line Line) (ledger.Event, error) { return l.eventOf(line, ledger.Skim) }
+
+// eventOf decodes a line from the file, unless it is decoded already. It fails if the file
+// now has another kind of line there, or that of another checkpoint.
+func (l *Ledger) eventOf(line Line, decode func([]byte) (ledger.Line, error)) (ledger.Event, error) {
 	if line.decoded != nil {
 		return *line.decoded, nil
 	}
-	return l.reread(line, ledger.Skim)
-}
-
-// reread decodes a line from the file. It fails unless that is still a line of the same kind, and of the same checkpoint.
-func (l *Ledger) reread(line Line, decode func([]byte) (ledger.Line, error)) (ledger.Event, error) {
 	raw := make([]byte, line.End-line.Start)
 	if _, err := l.file.ReadAt(raw, line.Start); err != nil {
 		return ledger.Event{}, fmt.Errorf("cannot read the ledger: %w", err)

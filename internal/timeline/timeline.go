@@ -79,11 +79,16 @@ func (l *Ledger) Timeline(task *Task) (*Timeline, error) {
 	if l.Cache != nil {
 		return l.Cache.Timeline(l, task)
 	}
-	lines, err := l.Search(task.Spans, string(task.ID))
-	if err != nil {
-		return nil, err
+	var shortener Shortener
+	var lines []Line
+	for line, err := range l.Skim(task.Spans, string(task.ID)) {
+		if err != nil {
+			return nil, err
+		} else if line.Task() == task.ID {
+			lines = append(lines, shortener.shortenWithEvent(line))
+		}
 	}
-	return New(task, slices.DeleteFunc(lines, func(line ledger.Line) bool { return line.Task() != task.ID })), nil
+	return FromShort(task, lines), nil
 }
 
 // Timelines reads the timeline of every task, including the deleted ones.
@@ -99,13 +104,12 @@ func (l *Ledger) Timelines() ([]*Timeline, error) {
 	return all, nil
 }
 
-// New returns the timeline that a task's lines make. It keeps their events, so that they need not be read again.
+// New returns the timeline that a task's lines make.
 func New(task *Task, lines []ledger.Line) *Timeline {
 	var shortener Shortener
 	short := make([]Line, len(lines))
-	for i := range lines {
-		short[i] = shortener.Shorten(lines[i])
-		short[i].decoded = &lines[i].Event
+	for i, line := range lines {
+		short[i] = shortener.shortenWithEvent(line)
 	}
 	return FromShort(task, short)
 }
