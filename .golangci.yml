@@ -99,27 +99,27 @@ linters:
             - pkg: cairn/internal/gitstore
             - pkg: cairn/internal/swap
         timeline:
-          files: ["**/internal/timeline/*.go", "!$test"]
+          files: ["**/internal/timeline/*.go", "**/internal/outline/*.go", "**/internal/resident/*.go", "!$test"]
           deny:
             - pkg: cairn/gitexec
             - pkg: cairn/shadow
             - pkg: cairn/internal/workspace
         below-store:
-          files: ["**/internal/toolcall/*.go", "**/internal/timeline/*.go", "**/internal/agent/*.go", "**/internal/workspace/*.go", "**/internal/activity/*.go", "**/internal/when/*.go", "**/internal/hunks/*.go", "**/internal/workcopy/*.go", "!$test"]
+          files: ["**/internal/toolcall/*.go", "**/internal/timeline/*.go", "**/internal/outline/*.go", "**/internal/resident/*.go", "**/internal/agent/*.go", "**/internal/workspace/*.go", "**/internal/activity/*.go", "**/internal/when/*.go", "**/internal/hunks/*.go", "**/internal/workcopy/*.go", "!$test"]
           deny:
             - pkg: cairn/internal/steps
             - pkg: cairn/internal/store
         below-checkpoint:
-          files: ["**/internal/store/*.go", "**/internal/timeline/*.go", "**/internal/agent/*.go", "**/internal/workspace/*.go", "**/internal/activity/*.go", "**/internal/transcript/*.go", "**/internal/steps/*.go", "**/internal/turn/*.go", "!$test"]
+          files: ["**/internal/store/*.go", "**/internal/timeline/*.go", "**/internal/outline/*.go", "**/internal/resident/*.go", "**/internal/agent/*.go", "**/internal/workspace/*.go", "**/internal/activity/*.go", "**/internal/transcript/*.go", "**/internal/steps/*.go", "**/internal/turn/*.go", "!$test"]
           deny:
             - pkg: cairn/internal/checkpoint
         below-restore:
-          files: ["**/internal/store/*.go", "**/internal/timeline/*.go", "**/internal/agent/*.go", "**/internal/workspace/*.go", "**/internal/activity/*.go", "**/internal/transcript/*.go", "**/internal/checkpoint/*.go", "**/internal/steps/*.go", "**/internal/turn/*.go", "!$test"]
+          files: ["**/internal/store/*.go", "**/internal/timeline/*.go", "**/internal/outline/*.go", "**/internal/resident/*.go", "**/internal/agent/*.go", "**/internal/workspace/*.go", "**/internal/activity/*.go", "**/internal/transcript/*.go", "**/internal/checkpoint/*.go", "**/internal/steps/*.go", "**/internal/turn/*.go", "!$test"]
           deny:
             - pkg: cairn/internal/restore
             - pkg: cairn/internal/knowledge
         below-operations:
-          files: ["**/internal/store/*.go", "**/internal/timeline/*.go", "**/internal/agent/*.go", "**/internal/workspace/*.go", "**/internal/activity/*.go", "**/internal/transcript/*.go", "**/internal/checkpoint/*.go", "**/internal/restore/*.go", "**/internal/knowledge/*.go", "**/internal/steps/*.go", "**/internal/turn/*.go", "!$test"]
+          files: ["**/internal/store/*.go", "**/internal/timeline/*.go", "**/internal/outline/*.go", "**/internal/resident/*.go", "**/internal/agent/*.go", "**/internal/workspace/*.go", "**/internal/activity/*.go", "**/internal/transcript/*.go", "**/internal/checkpoint/*.go", "**/internal/restore/*.go", "**/internal/knowledge/*.go", "**/internal/steps/*.go", "**/internal/turn/*.go", "!$test"]
           deny:
             - pkg: cairn/internal/history
             - pkg: cairn/internal/brief
@@ -158,7 +158,7 @@ linters:
             - pkg: cairn/internal/restore
             - pkg: cairn/internal/knowledge
         below-front-ends:
-          files: ["**/internal/store/*.go", "**/internal/timeline/*.go", "**/internal/agent/*.go", "**/internal/workspace/*.go", "**/internal/activity/*.go", "**/internal/task/*.go", "**/internal/run/*.go", "**/internal/rules/*.go", "**/internal/upkeep/*.go", "**/internal/transfer/*.go", "**/internal/knowledge/*.go", "**/internal/restore/*.go", "**/internal/checkpoint/*.go", "**/internal/transcript/*.go", "**/internal/steps/*.go", "**/internal/turn/*.go", "**/internal/history/*.go", "**/internal/brief/*.go", "**/internal/bisect/*.go", "**/internal/mailbox/*.go", "**/internal/when/*.go", "**/internal/hunks/*.go", "**/internal/workcopy/*.go", "!$test"]
+          files: ["**/internal/store/*.go", "**/internal/timeline/*.go", "**/internal/outline/*.go", "**/internal/resident/*.go", "**/internal/agent/*.go", "**/internal/workspace/*.go", "**/internal/activity/*.go", "**/internal/task/*.go", "**/internal/run/*.go", "**/internal/rules/*.go", "**/internal/upkeep/*.go", "**/internal/transfer/*.go", "**/internal/knowledge/*.go", "**/internal/restore/*.go", "**/internal/checkpoint/*.go", "**/internal/transcript/*.go", "**/internal/steps/*.go", "**/internal/turn/*.go", "**/internal/history/*.go", "**/internal/brief/*.go", "**/internal/bisect/*.go", "**/internal/mailbox/*.go", "**/internal/when/*.go", "**/internal/hunks/*.go", "**/internal/workcopy/*.go", "!$test"]
           deny:
             - pkg: cairn/internal/dialogue
             - pkg: cairn/internal/cli

@@ -17,6 +17,7 @@ import (
 	"cairn/internal/checkpoint"
 	"cairn/internal/english"
 	"cairn/internal/fault"
+	"cairn/internal/outline"
 	"cairn/internal/process"
 	"cairn/internal/steps"
 	"cairn/internal/store"
@@ -61,7 +62,7 @@ type Result struct {
 	// The next fields describe the oldest checkpoint that is known to be bad, and all that changed since LastGood.
 	Task ledger.TaskID  `json:"task"`
 	Step timeline.Entry `json:"checkpoint"`
-	timeline.Origin
+	outline.Origin
 	checkpoint.Changes
 	// Show and Revert are the commands that show those changes and take them out.
 	Show   string `json:"show"`
@@ -85,7 +86,7 @@ type Tested struct {
 // place is where the command runs.
 type place interface {
 	// checkOut gives the place a checkpoint's files.
-	checkOut(ctx context.Context, s *timeline.Step) error
+	checkOut(ctx context.Context, s *outline.Step) error
 	// command returns how to run the user's command there.
 	command(argv []string) process.Command
 	// leave cleans up, even if ctx is cancelled, and adds to the result what people must know.
@@ -124,10 +125,10 @@ func Run(ctx context.Context, s *store.Store, r Request) (out Result, err error)
 }
 
 // errIfDeleted returns an error if gc has deleted one of the checkpoints since the bisect began. That would otherwise look like damage.
-func errIfDeleted(ctx context.Context, s *store.Store, line []*timeline.Step) (deleted error) {
+func errIfDeleted(ctx context.Context, s *store.Store, line []*outline.Step) (deleted error) {
 	_ = s.View(ctx, store.MendRestore, func(t *store.Reader) error { // If this fails, the caller's own error stands.
-		outline, err := t.Outline()
-		if i := slices.IndexFunc(line, func(s *timeline.Step) bool { return err == nil && outline.Step(s.ID) == nil }); i >= 0 {
+		o, err := t.Outline()
+		if i := slices.IndexFunc(line, func(s *outline.Step) bool { return err == nil && o.Step(s.ID) == nil }); i >= 0 {
 			deleted = fault.NotFound.Errorf("checkpoint %d was deleted while the bisect ran, probably by gc; run the bisect again", line[i].Number)
 		}
 		return nil
@@ -141,7 +142,7 @@ type bisection struct {
 	relay   process.Relay
 	place   place
 	// line has the checkpoints from the good end to the bad one, and verdicts what is known of each.
-	line     []*timeline.Step
+	line     []*outline.Step
 	verdicts []Verdict
 	out      *Result
 }
@@ -204,11 +205,11 @@ func (b *bisection) interruption(signalled bool) error {
 	return context.Cause(b.Ctx)
 }
 
-func (b *bisection) label(s *timeline.Step) string {
+func (b *bisection) label(s *outline.Step) string {
 	return timeline.Label(s.Base(), b.line[len(b.line)-1].Task)
 }
 
-func (b *bisection) report(s *timeline.Step, verdict Verdict, ended process.Ended) {
+func (b *bisection) report(s *outline.Step, verdict Verdict, ended process.Ended) {
 	outcome := map[Verdict]string{Good: "passes", Skipped: "is skipped", Bad: fmt.Sprintf("fails (exit %d)", ended.Status)}[verdict]
 	if ended.Err != nil {
 		outcome += ", because the command does not start there"
@@ -240,15 +241,15 @@ func (b *bisection) describe() error {
 		out.Show, out.Revert = "cairn diff "+from+" "+to, "cairn revert "+from+".."+to
 		out.Thinned = out.FirstBad != "" && bad.Thinned
 	}
-	outline, err := b.Outline()
+	o, err := b.Outline()
 	if err != nil {
 		return err
 	}
-	if out.Step, err = outline.Entry(bad); err != nil {
+	if out.Step, err = o.Entry(bad); err != nil {
 		return err
 	}
 	steps.Recount(b.Reader, []*timeline.CheckpointEntry{out.Step.CheckpointEntry})
-	if out.Origin, err = outline.Origin(bad); err != nil {
+	if out.Origin, err = o.Origin(bad); err != nil {
 		return err
 	}
 	d, err := b.Repo.Diff(b.Ctx, store.SnapshotOf(good.Base()), store.SnapshotOf(bad.Base()), nil)

@@ -9,10 +9,10 @@ import (
 
 	"cairn/internal/checkpoint"
 	"cairn/internal/gitstore"
+	"cairn/internal/outline"
 	"cairn/internal/process"
 	"cairn/internal/scan"
 	"cairn/internal/store"
-	"cairn/internal/timeline"
 	"cairn/internal/workcopy"
 	"cairn/internal/workspace"
 	"cairn/shadow"
@@ -26,7 +26,7 @@ type inCopy struct {
 	// leftOut are the paths that the copy takes from the workspace, and without those that it need not.
 	leftOut, without []string
 	// last is the checkpoint that the copy has now, or nil at the start.
-	last *timeline.Step
+	last *outline.Step
 	// start is the folder to run in. program is the command's program if the workspace has it, or else "". Both are relative to the workspace.
 	start, program string
 }
@@ -107,7 +107,7 @@ func (c *inCopy) absolute(path string) string {
 	return filepath.Join(c.OnDisk(c.start), path)
 }
 
-func (c *inCopy) checkOut(ctx context.Context, s *timeline.Step) error {
+func (c *inCopy) checkOut(ctx context.Context, s *outline.Step) error {
 	if err := awaitNewFileTimes(c.Reader, c.copy.Dir, c.last, s); err != nil {
 		return err
 	}

@@ -6,14 +6,14 @@ import (
 	"strings"
 
 	"cairn/internal/fault"
+	"cairn/internal/outline"
 	"cairn/internal/shell"
 	"cairn/internal/store"
-	"cairn/internal/timeline"
 	"cairn/ledger"
 )
 
 // lineOfSteps returns the good end, the checkpoints that led from it to the bad end, and that end.
-func lineOfSteps(t *store.Reader, r Request) ([]*timeline.Step, error) {
+func lineOfSteps(t *store.Reader, r Request) ([]*outline.Step, error) {
 	bad, err := t.ResolveStep(r.Bad)
 	if err != nil {
 		return nil, err
@@ -24,26 +24,26 @@ func lineOfSteps(t *store.Reader, r Request) ([]*timeline.Step, error) {
 			return nil, err
 		}
 	}
-	between, builds := timeline.Between(good, bad)
-	switch _, reversed := timeline.Between(bad, good); {
+	between, builds := outline.Between(good, bad)
+	switch _, reversed := outline.Between(bad, good); {
 	case good.Content == bad.Content:
 		return nil, fault.Usage.Errorf("the good end (checkpoint %d) and the bad end (checkpoint %d) have the same files, so no step between them can be the cause; "+
 			"run 'cairn save' if the failure is not saved yet, or name other ends with --good and --bad, which 'cairn log --all-tasks' lists", good.Number, bad.Number)
 	case builds:
-		return append([]*timeline.Step{good}, between...), nil
+		return append([]*outline.Step{good}, between...), nil
 	case reversed:
 		return nil, fault.Usage.Errorf("the good end must be the older one; swap them: --good %s --bad %s. To find the step that mended something, negate the command: -- sh -c '! COMMAND'",
 			t.NameToType(bad.Base()), t.NameToType(good.Base()))
 	}
 	advice := "choose another with --good"
-	if common := timeline.CommonStart(good, bad); common != nil {
+	if common := outline.CommonStart(good, bad); common != nil {
 		advice = fmt.Sprintf("both build on checkpoint %d, so try --good %s", common.Number, t.NameToType(common.Base()))
 	}
 	return nil, fault.Usage.Errorf("checkpoint %d does not build on checkpoint %d, so no steps lead from one to the other; %s", bad.Number, good.Number, advice)
 }
 
 // firstOfTask returns the oldest checkpoint of a step's task that the step builds on.
-func firstOfTask(last *timeline.Step) *timeline.Step {
+func firstOfTask(last *outline.Step) *outline.Step {
 	first := last
 	for s := last; s != nil && first.Cause != ledger.CauseInitial; s = cmp.Or(s.BuiltOn, s.From) {
 		if s.Task == last.Task {

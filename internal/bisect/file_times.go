@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"cairn/gitexec"
+	"cairn/internal/outline"
 	"cairn/internal/process"
 	"cairn/internal/snapshot"
 	"cairn/internal/store"
-	"cairn/internal/timeline"
 )
 
 // fileClockTick is how long the kernel may give the same time to every file that is written.
@@ -19,7 +19,7 @@ const fileClockTick = process.FileClockTick
 //
 // make rebuilds only if a source is newer than what was built from it. Python and others go by a file's size and the whole
 // second of its last change. So a file that keeps its size must not be replaced within the second in which it was written.
-func awaitNewFileTimes(t *store.Reader, root string, from, to *timeline.Step) error {
+func awaitNewFileTimes(t *store.Reader, root string, from, to *outline.Step) error {
 	if from == nil {
 		return nil
 	}
@@ -52,7 +52,7 @@ func awaitNewFileTimes(t *store.Reader, root string, from, to *timeline.Step) er
 	return err
 }
 
-func editsBetween(t *store.Reader, from, to *timeline.Step) ([]snapshot.Edit, error) {
+func editsBetween(t *store.Reader, from, to *outline.Step) ([]snapshot.Edit, error) {
 	a, err := t.Snapshots().Load(t.Ctx, store.ObjectID(from.ID))
 	if err != nil {
 		return nil, err

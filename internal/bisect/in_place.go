@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"cairn/gitexec"
+	"cairn/internal/outline"
 	"cairn/internal/process"
 	"cairn/internal/restore"
 	"cairn/internal/store"
-	"cairn/internal/timeline"
 )
 
 // inPlace runs the command in the workspace itself.
@@ -18,12 +18,12 @@ type inPlace struct {
 	*store.Reader
 	excursion *restore.Excursion
 	// last is the checkpoint that the workspace has now, or nil at the start.
-	last *timeline.Step
+	last *outline.Step
 	// here is the current folder as an absolute path.
 	here string
 }
 
-func newInPlace(t *store.Reader, s *store.Store, line []*timeline.Step) (*inPlace, error) {
+func newInPlace(t *store.Reader, s *store.Store, line []*outline.Step) (*inPlace, error) {
 	ids := make([]gitexec.ID, len(line))
 	for i, step := range line {
 		ids[i] = store.ObjectID(step.ID)
@@ -68,7 +68,7 @@ func emptyFoldersOfAny(t *store.Reader, ids []gitexec.ID) (folders []string, err
 	return folders, err
 }
 
-func (p *inPlace) checkOut(ctx context.Context, s *timeline.Step) error {
+func (p *inPlace) checkOut(ctx context.Context, s *outline.Step) error {
 	if err := awaitNewFileTimes(p.Reader, p.Workspace.Root, p.last, s); err != nil {
 		return err
 	}

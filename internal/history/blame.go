@@ -18,6 +18,7 @@ import (
 	"cairn/internal/checkpoint"
 	"cairn/internal/fault"
 	"cairn/internal/filekind"
+	"cairn/internal/outline"
 	"cairn/internal/snapshot"
 	"cairn/internal/steps"
 	"cairn/internal/store"
@@ -60,7 +61,7 @@ type Author struct {
 	Time   time.Time           `json:"time"`
 	// Message is the checkpoint's own.
 	Message string `json:"message"`
-	timeline.Origin
+	outline.Origin
 	// Cut is set if the message, the prompt or the command is only the start of a longer text, which the log has whole.
 	Cut bool `json:"cut,omitempty"`
 	// Thinned is set if checkpoints before the step are gone, so that one of those may have written the line.
@@ -95,7 +96,7 @@ type blamer struct {
 	history *steps.History
 	// versions are those of the file, oldest first. writers has the step of each, or nil for the unsaved one.
 	versions []gitexec.Change
-	writers  []*timeline.Step
+	writers  []*outline.Step
 	// content is that of the last version.
 	content []byte
 }
@@ -144,7 +145,7 @@ func (b *blamer) collect(at string) (err error) {
 }
 
 // spellAs gives the path the spelling that it has in a checkpoint.
-func (b *blamer) spellAs(s *timeline.Step) error {
+func (b *blamer) spellAs(s *outline.Step) error {
 	disk := b.Workspace.Names()
 	if disk.Exact() {
 		return nil
@@ -157,7 +158,7 @@ func (b *blamer) spellAs(s *timeline.Step) error {
 }
 
 // startAt returns the checkpoint that someone named, or else the one that the workspace builds on.
-func (b *blamer) startAt(at string) (*timeline.Step, error) {
+func (b *blamer) startAt(at string) (*outline.Step, error) {
 	if at != "" {
 		return b.ResolveStep(at)
 	}
@@ -173,7 +174,7 @@ func (b *blamer) startAt(at string) (*timeline.Step, error) {
 
 // collectSaved walks back from a checkpoint to the step that added the file. If only is not "",
 // what other tasks wrote goes to the first step by which it reached that task.
-func (b *blamer) collectSaved(start *timeline.Step, only ledger.TaskID) error {
+func (b *blamer) collectSaved(start *outline.Step, only ledger.TaskID) error {
 	credited := start
 	for s, path := start, b.path; s != nil && path != ""; s = s.From {
 		if only == "" || s.Task == only {
@@ -206,7 +207,7 @@ func (b *blamer) collectSaved(start *timeline.Step, only ledger.TaskID) error {
 
 // sourceOf returns the path that a new file of a step came from, or "". A diff gives each deleted file to at most one new
 // file, but git's blame lets every new file choose among all of them. So if several could compete, git is asked about this one alone.
-func (b *blamer) sourceOf(s *timeline.Step, added steps.Change) string {
+func (b *blamer) sourceOf(s *outline.Step, added steps.Change) string {
 	paths, newFiles := []string{added.Path}, 0
 	for c := range b.history.Changes(s) {
 		if c.Status == shadow.Deleted && !c.Folder || c.Status == shadow.Renamed {
@@ -294,7 +295,7 @@ func (b *blamer) blame() (Blamed, error) {
 	if err != nil {
 		return Blamed{}, err
 	}
-	authors := map[*timeline.Step]*Author{nil: nil}
+	authors := map[*outline.Step]*Author{nil: nil}
 	for i := range out.Lines {
 		s := b.writers[versionOf[i]]
 		if _, known := authors[s]; !known {
@@ -323,7 +324,7 @@ func (b *blamer) versionOfEachLine(lines int) ([]int, error) {
 	return versionOf, err
 }
 
-func (b *blamer) authorOf(s *timeline.Step) (*Author, error) {
+func (b *blamer) authorOf(s *outline.Step) (*Author, error) {
 	entry, err := b.history.Entry(s)
 	if err != nil {
 		return nil, err

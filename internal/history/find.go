@@ -15,10 +15,10 @@ import (
 	"cairn/internal/checkpoint"
 	"cairn/internal/fault"
 	"cairn/internal/names"
+	"cairn/internal/outline"
 	"cairn/internal/scan"
 	"cairn/internal/steps"
 	"cairn/internal/store"
-	"cairn/internal/timeline"
 	"cairn/ledger"
 )
 
@@ -74,13 +74,13 @@ func Find(ctx context.Context, s *store.Store, r FindRequest, deliver func(Found
 			return list(func(path string) bool {
 				return matches(path) && r.Words.AreIn(path) && (!r.Deleted || f.isDeleted(path))
 			},
-				func(s *timeline.Step) bool {
+				func(s *outline.Step) bool {
 					return (only == "" || s.Task == only) && !h.Unreadable[s] && s.Detour == detours
 				})
 		}
 		// A checkpoint from a bisect in place has old files under a new time, so it is the answer only where no other is.
 		versions := versionsIn(false)
-		if slices.ContainsFunc(h.Steps, func(s *timeline.Step) bool { return s.Detour }) {
+		if slices.ContainsFunc(h.Steps, func(s *outline.Step) bool { return s.Detour }) {
 			versions = append(versions, versionsIn(true)...)
 		}
 		if len(versions) == 0 && !doublestar.ValidatePattern(r.Glob) {

@@ -14,6 +14,7 @@ import (
 
 	"cairn/internal/checkpoint"
 	"cairn/internal/fault"
+	"cairn/internal/outline"
 	"cairn/internal/steps"
 	"cairn/internal/store"
 	"cairn/internal/timeline"
@@ -228,7 +229,7 @@ func (l *logger) deliver(e Entry) error {
 }
 
 // patchWriter returns a function that streams the patch between two checkpoints. from may be nil.
-func (l *logger) patchWriter(from, to *timeline.Step, paths []string) func(io.Writer) error {
+func (l *logger) patchWriter(from, to *outline.Step, paths []string) func(io.Writer) error {
 	return func(w io.Writer) error {
 		var start ledger.Base
 		if from != nil {

@@ -6,6 +6,7 @@ import (
 
 	"cairn/internal/checkpoint"
 	"cairn/internal/fault"
+	"cairn/internal/outline"
 	"cairn/internal/scan"
 	"cairn/internal/shell"
 	"cairn/internal/steps"
@@ -15,7 +16,7 @@ import (
 
 // touch is a step with its changes to the paths that were asked about.
 type touch struct {
-	step    *timeline.Step
+	step    *outline.Step
 	changes []shadow.Change
 }
 
@@ -109,7 +110,7 @@ func (l *logger) errNeverSaved(path string) error {
 	return fault.NotFound.Errorf("no checkpoint has ever had %q; %s", path, steps.NeverSaved(l.Reader, path))
 }
 
-func (l *logger) keepsStep(s *timeline.Step) (bool, error) {
+func (l *logger) keepsStep(s *outline.Step) (bool, error) {
 	if !l.request.keepsTime(s.Time()) || !l.head.AllTasks && s.Task != l.head.Task {
 		return false, nil
 	}
@@ -120,7 +121,7 @@ func (l *logger) keepsStep(s *timeline.Step) (bool, error) {
 	return err == nil && l.request.keepsText(append(textsOf(e.Entry), e.Prompt, e.Command)...), err
 }
 
-func (l *logger) entryOf(s *timeline.Step) (Entry, error) {
+func (l *logger) entryOf(s *outline.Step) (Entry, error) {
 	entry, err := l.history.Entry(s)
 	if err != nil {
 		return Entry{}, err
@@ -186,7 +187,7 @@ func (l *logger) countLines(touches []touch) error {
 	defer counter.Close()
 	unknown := slices.DeleteFunc(slices.Clone(touches), func(t touch) bool { return counter.Fill(t.step, t.changes) })
 	for part := range slices.Chunk(unknown, stepsAtOnce) {
-		list, changes := make([]*timeline.Step, len(part)), make([][]shadow.Change, len(part))
+		list, changes := make([]*outline.Step, len(part)), make([][]shadow.Change, len(part))
 		for i, t := range part {
 			list[i], changes[i] = t.step, t.changes
 		}

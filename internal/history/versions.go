@@ -9,9 +9,9 @@ import (
 
 	"cairn/internal/checkpoint"
 	"cairn/internal/fault"
+	"cairn/internal/outline"
 	"cairn/internal/steps"
 	"cairn/internal/store"
-	"cairn/internal/timeline"
 	"cairn/internal/usertext"
 	"cairn/ledger"
 	"cairn/shadow"
@@ -38,7 +38,7 @@ type Version struct {
 	Time time.Time       `json:"time"`
 	// Message, Prompt and Command are only the start of a long text.
 	Message string `json:"message"`
-	timeline.Origin
+	outline.Origin
 	Rewound bool `json:"rewound,omitempty"`
 	// Thinned is set if checkpoints before the step are gone, so that the change may be older, or the file not new at all.
 	Thinned bool `json:"thinned,omitempty"`
@@ -86,7 +86,7 @@ func ListVersions(ctx context.Context, s *store.Store, r VersionsRequest) (out V
 
 // fileChange is one change that a step made to a file. It takes little memory, since a file may have a version in every checkpoint.
 type fileChange struct {
-	step          *timeline.Step
+	step          *outline.Step
 	path, oldPath string
 	deleted       bool
 }
@@ -118,7 +118,7 @@ func changesToFile(h *steps.History, path string) (own []fileChange) {
 //
 // Two of the names can exist side by side, if one file later replaced the other. So the
 // name that was asked for comes first, and another counts only if the checkpoint lacks that one.
-func (r VersionsRequest) choose(at *timeline.Step, changes []fileChange) int {
+func (r VersionsRequest) choose(at *outline.Step, changes []fileChange) int {
 	name := cmp.Or(r.Name, r.Path)
 	exact := lastBuiltOn(at, changes, func(c fileChange) bool { return c.path == name || c.oldPath == name })
 	if exact >= 0 && (changes[exact].step == at || !changes[exact].deleted) {
@@ -128,7 +128,7 @@ func (r VersionsRequest) choose(at *timeline.Step, changes []fileChange) int {
 }
 
 // lastBuiltOn returns the place of the last of the wanted changes that a checkpoint builds on, or -1.
-func lastBuiltOn(s *timeline.Step, changes []fileChange, wanted func(fileChange) bool) int {
+func lastBuiltOn(s *outline.Step, changes []fileChange, wanted func(fileChange) bool) int {
 	for ; s != nil; s = s.From {
 		i := sort.Search(len(changes), func(i int) bool { return changes[i].step.Order <= s.Order })
 		for ; i < len(changes) && changes[i].step == s; i++ {
@@ -157,7 +157,7 @@ func versionOf(t *store.Reader, h *steps.History, change fileChange) (Version, e
 	short := func(text string) string { return usertext.Around(text, 0, 300) }
 	v := Version{
 		Checkpoint: RefOf(t, s.Base()), File: file, Time: entry.Time, Rewound: s.Rewound, Thinned: s.Thinned,
-		Message: short(entry.Text), Origin: timeline.Origin{Prompt: short(origin.Prompt), Command: short(origin.Command)},
+		Message: short(entry.Text), Origin: outline.Origin{Prompt: short(origin.Prompt), Command: short(origin.Command)},
 	}
 	if s.From != nil {
 		v.From = RefOf(t, s.From.Base())

@@ -74,7 +74,10 @@ func lastInLedger(l *timeline.Ledger, name agent.Name) time.Time {
 	}
 	latest := slices.MaxFunc(episodes, func(a, b *timeline.Episode) int { return a.Started.Compare(b.Started) })
 	last := latest.Started
-	for line := range l.Skim(latest.Spans, string(latest.ID)) { // If the lines cannot be read, the start is still a call.
+	for line, err := range l.Skim(latest.Spans, string(latest.ID)) {
+		if err != nil {
+			break // Without the lines, the start is still a call.
+		}
 		checkpoint, isCheckpoint := line.Body.(*ledger.Checkpoint)
 		_, isMessage := line.Body.(*ledger.MessageAdded)
 		if line.Episode == latest.ID && (isMessage || isCheckpoint && checkpoint.Cause == ledger.CauseHook) {

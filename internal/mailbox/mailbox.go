@@ -21,6 +21,7 @@ import (
 	"cairn/internal/english"
 	"cairn/internal/fault"
 	"cairn/internal/gitstore"
+	"cairn/internal/outline"
 	"cairn/internal/shell"
 	"cairn/internal/store"
 	"cairn/internal/timeline"
@@ -117,18 +118,18 @@ func rangeOf(t *store.Reader, ref string) (store.Range, error) {
 	} else if s.BuiltOn == nil {
 		return store.Range{}, fault.Refused.Errorf("checkpoint %d is the first of its task, so it has no step; for the steps after it, give %s", s.Number, shell.Word(ref+"..@"))
 	}
-	return store.Range{From: s.BuiltOn, Steps: []*timeline.Step{s}}, nil
+	return store.Range{From: s.BuiltOn, Steps: []*outline.Step{s}}, nil
 }
 
 // part is the steps that make one patch.
 type part struct {
-	from  *timeline.Step
-	steps []*timeline.Step
+	from  *outline.Step
+	steps []*outline.Step
 	// files are the paths that the patch changes.
 	files []string
 }
 
-func (p part) to() *timeline.Step { return p.steps[len(p.steps)-1] }
+func (p part) to() *outline.Step { return p.steps[len(p.steps)-1] }
 
 type writer struct {
 	*store.Reader

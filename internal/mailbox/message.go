@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"cairn/internal/english"
+	"cairn/internal/outline"
 	"cairn/internal/timeline"
 	"cairn/internal/usertext"
 	"cairn/ledger"
@@ -30,18 +31,18 @@ func (m *writer) messageOf(p part, given *string) (message, error) {
 	if given != nil {
 		return splitMessage(*given), nil
 	}
-	outline, err := m.Outline()
+	o, err := m.Outline()
 	if err != nil {
 		return message{}, err
 	}
 	var told []message
 	content := p.from.Content
 	for _, s := range p.steps {
-		entry, err := outline.Entry(s)
+		entry, err := o.Entry(s)
 		if err != nil {
 			return message{}, err
 		}
-		origin, err := outline.Origin(s)
+		origin, err := o.Origin(s)
 		if err != nil {
 			return message{}, err
 		}
@@ -59,7 +60,7 @@ func (m *writer) messageOf(p part, given *string) (message, error) {
 
 // describe returns what is known of why a step was made: its own message if someone wrote
 // that, or else the prompt or the command that led to it. The subject is "" if nothing is known.
-func describe(e timeline.Entry, origin timeline.Origin) message {
+func describe(e timeline.Entry, origin outline.Origin) message {
 	byCairn := e.Cause == ledger.CauseHook || e.Cause == ledger.CauseRun && (origin.Command == "" || e.Text == timeline.MessageAfterRun+usertext.Headline(origin.Command, 100))
 	var m message
 	switch {

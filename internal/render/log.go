@@ -7,6 +7,7 @@ import (
 	"cairn/internal/checkpoint"
 	"cairn/internal/english"
 	"cairn/internal/history"
+	"cairn/internal/outline"
 	"cairn/internal/timeline"
 	"cairn/ledger"
 )
@@ -60,7 +61,7 @@ func (l *Log) Entry(e history.Entry) error {
 	if e.Files == nil {
 		p.Entry(e.Entry)
 	} else {
-		p.stepOfPaths(e.Entry, timeline.Origin{Prompt: e.Prompt, Command: e.Command}, checkpoint.Changes{Files: e.Files, Folders: e.Folders}, l.FilesPerStep)
+		p.stepOfPaths(e.Entry, outline.Origin{Prompt: e.Prompt, Command: e.Command}, checkpoint.Changes{Files: e.Files, Folders: e.Folders}, l.FilesPerStep)
 	}
 	if e.WritePatch == nil {
 		return p.Err()
@@ -84,14 +85,14 @@ func branchName(branch string) string {
 }
 
 // stepOfPaths shows a checkpoint with what led to it, and with up to limit of the given changes.
-func (p Printer) stepOfPaths(e timeline.Entry, origin timeline.Origin, changes checkpoint.Changes, limit int) {
+func (p Printer) stepOfPaths(e timeline.Entry, origin outline.Origin, changes checkpoint.Changes, limit int) {
 	p.entryText(e)
 	p.origin(gutter+"  ", origin)
 	p.indented(gutter).Changes(changes, limit)
 }
 
 // origin shows the prompt and the command that led to a step, each on one line.
-func (p Printer) origin(indent string, o timeline.Origin) {
+func (p Printer) origin(indent string, o outline.Origin) {
 	if o.Prompt != "" {
 		p.Linef("%s%s %s", indent, p.paint(blue, "prompt:"), oneLine(o.Prompt, 200))
 	}

@@ -7,6 +7,7 @@ import (
 	"sort"
 	"sync"
 
+	"cairn/internal/outline"
 	"cairn/internal/timeline"
 	"cairn/ledger"
 )
@@ -30,7 +31,7 @@ type Timelines struct {
 	// tasks has the most recently used one last.
 	tasks []*task
 	// outline is that of the same ledger, or nil. unshared counts the bytes of the timelines that were read after it.
-	outline  *timeline.Outline
+	outline  *outline.Outline
 	unshared int
 }
 
@@ -125,21 +126,21 @@ func (c *Timelines) readNewLines(l *timeline.Ledger, of *timeline.Task, kept *ta
 	return nil
 }
 
-// Outline returns what [timeline.Ledger.ReadOutline] would. Operations that run side by side share it, and must not change it.
-func (c *Timelines) Outline(l *timeline.Ledger) (*timeline.Outline, error) {
+// Outline returns what [outline.Read] would. Operations that run side by side share it, and must not change it.
+func (c *Timelines) Outline(l *timeline.Ledger, cache string) (*outline.Outline, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.follow(l)
 	if c.outline != nil && c.describes(l) {
-		return c.outline, nil
+		return c.outline.On(l), nil
 	}
-	held := timeline.Held{}
+	held := outline.Held{}
 	for _, t := range c.tasks {
 		held[t.id] = t.timeline
 	}
-	outline, err := l.ReadOutline(held)
+	read, err := outline.Read(l, cache, held)
 	if c.describes(l) {
-		c.outline, c.unshared = outline, 0
+		c.outline, c.unshared = read, 0
 	}
-	return outline, err
+	return read, err
 }

@@ -13,13 +13,24 @@ import (
 
 	"github.com/matryer/is"
 
+	"cairn/internal/outline"
 	"cairn/internal/resident"
 	"cairn/internal/timeline"
 	"cairn/ledger"
 )
 
 func filesIn(dir string) timeline.Files {
-	return timeline.Files{Ledger: filepath.Join(dir, "ledger.jsonl"), Cache: filepath.Join(dir, "index"), Notes: filepath.Join(dir, "outline")}
+	return timeline.Files{Ledger: filepath.Join(dir, "ledger.jsonl"), Cache: filepath.Join(dir, "index")}
+}
+
+func notesOf(files timeline.Files) string { return files.Ledger + ".outline" }
+
+// outlineOf reads the outline through the ledger's cache, if that is set.
+func outlineOf(l *timeline.Ledger, files timeline.Files) (*outline.Outline, error) {
+	if cache, ok := l.Cache.(*resident.Timelines); ok {
+		return cache.Outline(l, notesOf(files))
+	}
+	return outline.Read(l, notesOf(files), nil)
 }
 
 func asJSON(is *is.I, values ...any) string {
@@ -29,7 +40,7 @@ func asJSON(is *is.I, values ...any) string {
 }
 
 // describe returns all that a ledger's timelines and its outline tell.
-func describe(is *is.I, l *timeline.Ledger) (all []string) {
+func describe(is *is.I, l *timeline.Ledger, files timeline.Files) (all []string) {
 	for _, task := range l.Tasks() {
 		tl, err := l.Timeline(task)
 		is.NoErr(err)
@@ -48,12 +59,12 @@ func describe(is *is.I, l *timeline.Ledger) (all []string) {
 			}
 		}
 	}
-	outline, err := l.Outline()
+	o, err := outlineOf(l, files)
 	is.NoErr(err)
-	for _, s := range outline.Steps {
-		entry, err := outline.Entry(s)
+	for _, s := range o.Steps {
+		entry, err := o.Entry(s)
 		is.NoErr(err)
-		origin, err := outline.Origin(s)
+		origin, err := o.Origin(s)
 		is.NoErr(err)
 		all = append(all, asJSON(is, s.Core, s.Base(), s.Order, s.Thinned, entry, origin))
 	}
@@ -72,9 +83,9 @@ func TestWhatIsKeptEqualsWhatIsReadAfresh(t *testing.T) {
 	}
 	var cache resident.Timelines
 	agrees := func(l *timeline.Ledger) {
-		want := describe(is, l)
+		want := describe(is, l, files)
 		l.Cache = &cache
-		is.Equal(describe(is, l), want)
+		is.Equal(describe(is, l, files), want)
 		l.Cache = nil
 	}
 
@@ -135,17 +146,17 @@ func TestALineThatWasHalfWrittenStaysOutOfAnEarlierLedger(t *testing.T) {
 	is.NoErr(err)
 	defer later.Close()
 
-	withCheckpoint := describe(is, later)
-	notes, err := os.ReadFile(files.Notes)
+	withCheckpoint := describe(is, later, files)
+	notes, err := os.ReadFile(notesOf(files))
 	is.NoErr(err)
-	got := describe(is, earlier)
-	notesAfter, err := os.ReadFile(files.Notes)
+	got := describe(is, earlier, files)
+	notesAfter, err := os.ReadFile(notesOf(files))
 	is.NoErr(err)
 	is.Equal(notesAfter, notes) // The earlier ledger must not set the cache back.
 
 	earlier.Cache = nil
-	is.NoErr(os.Remove(files.Notes))
-	is.Equal(got, describe(is, earlier))
+	is.NoErr(os.Remove(notesOf(files)))
+	is.Equal(got, describe(is, earlier, files))
 	is.True(len(got) < len(withCheckpoint))
 }
 
@@ -190,11 +201,11 @@ func TestAnEntryTakesLittleMemoryHoweverLongItsTexts(t *testing.T) {
 			l.Cache = &resident.Timelines{}
 
 			before := heapInUse()
-			_, err = l.Outline() // This one cannot share with the timeline yet, so it has to be replaced.
+			_, err = outlineOf(l, files) // This one cannot share with the timeline yet, so it has to be replaced.
 			is.NoErr(err)
 			tl, err := l.Timeline(l.Task(of.Task))
 			is.NoErr(err)
-			_, err = l.Outline()
+			_, err = outlineOf(l, files)
 			is.NoErr(err)
 			if each := (heapInUse() - before) / c.entries; each > mostBytes {
 				t.Errorf("an entry takes %d bytes", each)

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"cairn/gitexec"
+	"cairn/internal/outline"
 	"cairn/internal/store"
-	"cairn/internal/timeline"
 	"cairn/ledger"
 	"cairn/shadow"
 )
@@ -20,14 +20,14 @@ import (
 const stepsPerRun = 500
 
 // PairOf returns the two commits between which a step lies.
-func PairOf(s *timeline.Step) gitexec.Pair {
+func PairOf(s *outline.Step) gitexec.Pair {
 	k := keyOf(s)
 	return gitexec.Pair{From: store.ObjectID(k.from), To: store.ObjectID(k.to)}
 }
 
 // comparison is what git says about one step.
 type comparison struct {
-	step    *timeline.Step
+	step    *outline.Step
 	changes []Change
 	// beyondGit is set if permission bits or empty folders may have changed, which git's answer does not show.
 	beyondGit  bool
@@ -35,7 +35,7 @@ type comparison struct {
 }
 
 // compare works out the changes of these steps on all cores, and returns those that cannot be read.
-func (h *History) compare(r *store.Reader, list []*timeline.Step) (unreadable map[*timeline.Step]bool, err error) {
+func (h *History) compare(r *store.Reader, list []*outline.Step) (unreadable map[*outline.Step]bool, err error) {
 	snapshots := r.Snapshots()
 	group, ctx := errgroup.WithContext(r.Ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -70,7 +70,7 @@ func (h *History) compare(r *store.Reader, list []*timeline.Step) (unreadable ma
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	unreadable = map[*timeline.Step]bool{}
+	unreadable = map[*outline.Step]bool{}
 	for _, c := range slices.Concat(unfinished...) {
 		c.changes = slices.Collect(h.Changes(c.step))
 		if c.unreadable || c.addLayoutChanges(r) != nil {

@@ -3,8 +3,8 @@ package steps
 import (
 	"cairn/gitexec"
 	"cairn/internal/cachefile"
+	"cairn/internal/outline"
 	"cairn/internal/store"
-	"cairn/internal/timeline"
 	"cairn/ledger"
 	"cairn/shadow"
 )
@@ -59,7 +59,7 @@ func (c *Counter) Close() {
 }
 
 // Fill fills in the counts of a step's changes, and reports false if some are not known yet.
-func (c *Counter) Fill(s *timeline.Step, changes []shadow.Change) bool {
+func (c *Counter) Fill(s *outline.Step, changes []shadow.Change) bool {
 	for i, change := range changes {
 		if n, known := c.known[countKey{keyOf(s), change.Path}]; known && !change.Folder {
 			changes[i].Added, changes[i].Removed, changes[i].Binary = n.added, n.removed, n.binary
@@ -71,7 +71,7 @@ func (c *Counter) Fill(s *timeline.Step, changes []shadow.Change) bool {
 }
 
 // Learn asks git about some changes of each step, and fills in their counts. paths must cover both ends of each change, or be nil.
-func (c *Counter) Learn(list []*timeline.Step, changes [][]shadow.Change, paths []string) error {
+func (c *Counter) Learn(list []*outline.Step, changes [][]shadow.Change, paths []string) error {
 	pairs := make([]gitexec.Pair, len(list))
 	for i, s := range list {
 		pairs[i] = PairOf(s)

@@ -3,6 +3,7 @@ package steps
 import (
 	"slices"
 
+	"cairn/internal/outline"
 	"cairn/internal/store"
 	"cairn/internal/timeline"
 	"cairn/ledger"
@@ -12,11 +13,11 @@ import (
 // StartAcrossGap returns where a checkpoint's step starts once its parent is gone: at the nearest
 // checkpoint that it builds on and that remains. That is zero if none does.
 func StartAcrossGap(r *store.Reader, id ledger.CheckpointID) (ledger.Base, error) {
-	outline, err := r.Outline()
+	o, err := r.Outline()
 	if err != nil {
 		return ledger.Base{}, err
 	}
-	if s := outline.Step(id); s != nil && s.BuiltOn != nil {
+	if s := o.Step(id); s != nil && s.BuiltOn != nil {
 		return s.BuiltOn.Base(), nil
 	}
 	return ledger.Base{}, nil
@@ -29,17 +30,17 @@ func countAcrossGaps(r *store.Reader, entries []*timeline.CheckpointEntry) {
 	if len(entries) == 0 {
 		return
 	}
-	outline, err := r.Outline()
+	o, err := r.Outline()
 	if err != nil {
 		return
 	}
 	entries = slices.DeleteFunc(entries, func(e *timeline.CheckpointEntry) bool {
-		return outline.Step(e.ID) == nil || outline.Step(e.Parent) != nil
+		return o.Step(e.ID) == nil || o.Step(e.Parent) != nil
 	})
-	across := make([]*timeline.Step, len(entries))
+	across := make([]*outline.Step, len(entries))
 	for i, e := range entries {
-		s := outline.Step(e.ID)
-		e.Thinned, across[i] = true, &timeline.Step{Core: s.Core, From: s.BuiltOn, Order: i}
+		s := o.Step(e.ID)
+		e.Thinned, across[i] = true, &outline.Step{Core: s.Core, From: s.BuiltOn, Order: i}
 	}
 	if _, err := r.Git(); err != nil {
 		return

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"cairn/internal/fault"
+	"cairn/internal/outline"
 	"cairn/internal/scan"
 	"cairn/internal/shell"
 	"cairn/internal/snapshot"
@@ -19,8 +20,8 @@ import (
 func (h *History) Holders(path string) []bool {
 	spellings := h.Spellings([]string{path})
 	counts, counted := make([]int, len(h.Steps)), make([]bool, len(h.Steps))
-	var count func(s *timeline.Step) int
-	count = func(s *timeline.Step) int {
+	var count func(s *outline.Step) int
+	count = func(s *outline.Step) int {
 		if s == nil {
 			return 0
 		}
@@ -40,7 +41,7 @@ func (h *History) Holders(path string) []bool {
 }
 
 // filesGained returns by how many files a step grew what is at or beneath a path.
-func (h *History) filesGained(s *timeline.Step, path string) (gained int) {
+func (h *History) filesGained(s *outline.Step, path string) (gained int) {
 	if !h.MayTouch(s, path) {
 		return 0
 	}
@@ -60,7 +61,7 @@ func (h *History) filesGained(s *timeline.Step, path string) (gained int) {
 }
 
 // Nearest returns the checkpoint closest to s that has the path, or nil. Of two that are equally close, it takes the older.
-func (h *History) Nearest(s *timeline.Step, path string) *timeline.Step {
+func (h *History) Nearest(s *outline.Step, path string) *outline.Step {
 	holds := h.Holders(path)
 	for distance := range len(holds) {
 		for _, i := range []int{s.Order - distance, s.Order + distance} {

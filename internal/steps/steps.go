@@ -13,19 +13,19 @@ import (
 	"cairn/internal/cachefile"
 	"cairn/internal/english"
 	"cairn/internal/names"
+	"cairn/internal/outline"
 	"cairn/internal/store"
-	"cairn/internal/timeline"
 	"cairn/ledger"
 	"cairn/shadow"
 )
 
-// History is the checkpoints of all tasks, with what each changed since its [timeline.Step.From].
+// History is the checkpoints of all tasks, with what each changed since its [outline.Step.From].
 type History struct {
-	*timeline.Outline
+	*outline.Outline
 	// changes has the encoded changes of each step, by its order.
 	changes []string
 	// Unreadable has the steps that could not be compared, because the store is damaged. They seem to change nothing.
-	Unreadable map[*timeline.Step]bool
+	Unreadable map[*outline.Step]bool
 	// disk is the workspace's.
 	disk *names.Disk
 }
@@ -45,7 +45,7 @@ const cacheFormat = "steps 2"
 // key names a step by both its ends, because its start changes when gc deletes the checkpoint before it.
 type key struct{ from, to ledger.CheckpointID }
 
-func keyOf(s *timeline.Step) key {
+func keyOf(s *outline.Step) key {
 	if s.From == nil {
 		return key{to: s.ID}
 	}
@@ -54,11 +54,11 @@ func keyOf(s *timeline.Step) key {
 
 // Load reads the history. A step that cannot be read counts as changing nothing, and people are warned of it.
 func Load(r *store.Reader) (*History, error) {
-	outline, err := r.Outline()
+	o, err := r.Outline()
 	if err != nil {
 		return nil, err
 	}
-	h := &History{Outline: outline, changes: make([]string, len(outline.Steps)), disk: r.Workspace.Names()}
+	h := &History{Outline: o, changes: make([]string, len(o.Steps)), disk: r.Workspace.Names()}
 	unknown := h.readCache(r.StepsCache())
 	if len(unknown) == 0 {
 		return h, nil
@@ -74,7 +74,7 @@ func Load(r *store.Reader) (*History, error) {
 }
 
 // readCache takes the changes that the cache has, and returns the steps that it lacks.
-func (h *History) readCache(path string) (unknown []*timeline.Step) {
+func (h *History) readCache(path string) (unknown []*outline.Step) {
 	known := make([]bool, len(h.Steps))
 	for in := cachefile.Load(path, cacheFormat); in.More(); {
 		var pair gitexec.Pair
@@ -126,7 +126,7 @@ func encode(changes []Change) string {
 var statuses = [...]shadow.Status{shadow.Added, shadow.Modified, shadow.Deleted, shadow.Renamed}
 
 // Changes yields what a step changed, in the order of the paths.
-func (h *History) Changes(s *timeline.Step) iter.Seq[Change] {
+func (h *History) Changes(s *outline.Step) iter.Seq[Change] {
 	return func(yield func(Change) bool) {
 		for r := cachefile.Of(h.changes[s.Order]); r.More(); {
 			c := Change{Change: shadow.Change{Path: r.Text(), OldPath: r.Text(), Status: statuses[r.Int()], Folder: r.Bool()}, Mode: gitexec.Mode(r.Int())}
@@ -155,6 +155,6 @@ func (h *History) Spellings(paths []string) []string {
 }
 
 // MayTouch is a quick test before [History.Changes]. If it is false, the step changed nothing at or beneath the path.
-func (h *History) MayTouch(s *timeline.Step, path string) bool {
+func (h *History) MayTouch(s *outline.Step, path string) bool {
 	return strings.Contains(h.changes[s.Order], path)
 }

@@ -6,7 +6,7 @@ import (
 	"sort"
 
 	"cairn/gitexec"
-	"cairn/internal/timeline"
+	"cairn/internal/outline"
 	"cairn/shadow"
 )
 
@@ -16,7 +16,7 @@ type Version struct {
 	Mode gitexec.Mode
 	ID   gitexec.ID
 	// Last is the newest checkpoint that has this content at the path.
-	Last *timeline.Step
+	Last *outline.Step
 }
 
 // Versions lists every content of the wanted paths that any of the wanted checkpoints
@@ -25,18 +25,18 @@ type Version struct {
 // The steps form a tree, because a restore lets a later step start from an older checkpoint. Versions walks that
 // tree once, applying each step on the way down and taking it back on the way up. So its work
 // grows with the number of changes, and not with the number of checkpoints times the number of files.
-func (h *History) Versions(wantPath func(string) bool, wantStep func(*timeline.Step) bool) []Version {
+func (h *History) Versions(wantPath func(string) bool, wantStep func(*outline.Step) bool) []Version {
 	return h.versions(wantPath, wantStep, true)
 }
 
 // Paths is like [History.Versions], but lists each path only once, and so takes far less memory. Mode and ID of its results mean nothing.
-func (h *History) Paths(wantPath func(string) bool, wantStep func(*timeline.Step) bool) []Version {
+func (h *History) Paths(wantPath func(string) bool, wantStep func(*outline.Step) bool) []Version {
 	return h.versions(wantPath, wantStep, false)
 }
 
-func (h *History) versions(wantPath func(string) bool, wantStep func(*timeline.Step) bool, byContent bool) []Version {
-	w := &versionWalk{history: h, byContent: byContent, wantPath: wantPath, wantStep: wantStep, children: make([][]*timeline.Step, len(h.Steps)), now: map[string]held{}, last: map[version]int{}}
-	var roots []*timeline.Step
+func (h *History) versions(wantPath func(string) bool, wantStep func(*outline.Step) bool, byContent bool) []Version {
+	w := &versionWalk{history: h, byContent: byContent, wantPath: wantPath, wantStep: wantStep, children: make([][]*outline.Step, len(h.Steps)), now: map[string]held{}, last: map[version]int{}}
+	var roots []*outline.Step
 	for _, s := range h.Steps {
 		if s.From == nil {
 			roots = append(roots, s)
@@ -78,10 +78,10 @@ type visit struct{ number, order int }
 type versionWalk struct {
 	history  *History
 	wantPath func(string) bool
-	wantStep func(*timeline.Step) bool
+	wantStep func(*outline.Step) bool
 	// byContent is set if two contents of a path count as two versions.
 	byContent bool
-	children  [][]*timeline.Step
+	children  [][]*outline.Step
 
 	now map[string]held
 	// replaced has what the steps on the way down have replaced, in their order.
@@ -95,13 +95,13 @@ type versionWalk struct {
 }
 
 // walk visits a step and all that build on it. It keeps a stack of its own, because the tree can be as deep as the history is long.
-func (w *versionWalk) walk(root *timeline.Step) {
+func (w *versionWalk) walk(root *outline.Step) {
 	type level struct {
 		// unvisited are children of the step. undoFrom is where the versions that the step replaced begin in w.replaced.
-		unvisited []*timeline.Step
+		unvisited []*outline.Step
 		undoFrom  int
 	}
-	for stack := []level{{unvisited: []*timeline.Step{root}}}; len(stack) > 0; {
+	for stack := []level{{unvisited: []*outline.Step{root}}}; len(stack) > 0; {
 		top := &stack[len(stack)-1]
 		if len(top.unvisited) == 0 {
 			for _, v := range slices.Backward(w.replaced[top.undoFrom:]) {
@@ -121,7 +121,7 @@ func (w *versionWalk) walk(root *timeline.Step) {
 }
 
 // apply moves the walk down to a step.
-func (w *versionWalk) apply(s *timeline.Step) {
+func (w *versionWalk) apply(s *outline.Step) {
 	for c := range w.history.Changes(s) {
 		if c.Status == shadow.Renamed && w.wantPath(c.OldPath) {
 			w.replace(version{path: c.OldPath})

@@ -7,6 +7,7 @@ import (
 
 	"cairn/internal/english"
 	"cairn/internal/fault"
+	"cairn/internal/outline"
 	"cairn/internal/shell"
 	"cairn/internal/timeline"
 	"cairn/internal/usertext"
@@ -122,9 +123,13 @@ func (r *Reader) ChosenTask() (ledger.TaskID, error) {
 }
 
 // Outline returns the checkpoints of all tasks. It is read once, so it lacks those that the operation takes later.
-func (r *Reader) Outline() (outline *timeline.Outline, err error) {
-	if r.outline == nil {
-		r.outline, err = r.Ledger.Outline()
+func (r *Reader) Outline() (_ *outline.Outline, err error) {
+	switch {
+	case r.outline != nil:
+	case r.Options.Timelines != nil:
+		r.outline, err = r.Options.Timelines.Outline(r.Ledger, r.OutlineCache())
+	default:
+		r.outline, err = outline.Read(r.Ledger, r.OutlineCache(), nil)
 	}
 	return r.outline, err
 }
@@ -139,16 +144,16 @@ func (r *Reader) baseAt(text string, shown ledger.TaskID) (ledger.Base, error) {
 	if err != nil {
 		return ledger.Base{}, err
 	}
-	outline, err := r.Outline()
+	o, err := r.Outline()
 	if err != nil {
 		return ledger.Base{}, err
 	}
-	if s := outline.At(at, only); s != nil {
+	if s := o.At(at, only); s != nil {
 		r.Note(fmt.Sprintf("@{%s} is %s, taken at %s", text, timeline.Label(s.Base(), shown), s.Time().Local().Format(time.DateTime)))
 		return s.Base(), nil
 	}
 	advice := "'cairn save' takes one"
-	for _, s := range outline.Steps {
+	for _, s := range o.Steps {
 		if only == "" || s.Task == only {
 			advice = fmt.Sprintf("the oldest was taken at %s, and you can name it as %s", s.Time().Local().Format(time.DateTime), r.NameToType(s.Base()))
 			break
@@ -159,9 +164,9 @@ func (r *Reader) baseAt(text string, shown ledger.TaskID) (ledger.Base, error) {
 
 // errNoCheckpoint reports a name that the task does not have. If another task has it, the error names that task.
 func (r *Reader) errNoCheckpoint(shown *timeline.Task, ref string) error {
-	var elsewhere []*timeline.Step
-	if outline, err := r.Outline(); err == nil && !timeline.CountsSaves(ref) {
-		elsewhere = outline.Named(ref)
+	var elsewhere []*outline.Step
+	if o, err := r.Outline(); err == nil && !timeline.CountsSaves(ref) {
+		elsewhere = o.Named(ref)
 	}
 	if len(elsewhere) == 0 {
 		return fault.NotFound.Errorf("no checkpoint %q in task %s; %s", ref, shown.ID, adviceOnName(ref))
@@ -188,8 +193,8 @@ func adviceOnName(ref string) string {
 	return "'cairn log' lists its numbers, names and ids"
 }
 
-// ResolveStep is [Reader.ResolveOrCurrent] for a caller that needs the checkpoint's place in the [timeline.Outline].
-func (r *Reader) ResolveStep(ref string) (*timeline.Step, error) {
+// ResolveStep is [Reader.ResolveOrCurrent] for a caller that needs the checkpoint's place in the [outline.Outline].
+func (r *Reader) ResolveStep(ref string) (*outline.Step, error) {
 	c, _, err := r.ResolveOrCurrent(ref)
 	if err != nil {
 		return nil, err
@@ -197,13 +202,13 @@ func (r *Reader) ResolveStep(ref string) (*timeline.Step, error) {
 	return r.StepOf(c.Base())
 }
 
-// StepOf returns a checkpoint's place in the [timeline.Outline].
-func (r *Reader) StepOf(base ledger.Base) (*timeline.Step, error) {
-	outline, err := r.Outline()
+// StepOf returns a checkpoint's place in the [outline.Outline].
+func (r *Reader) StepOf(base ledger.Base) (*outline.Step, error) {
+	o, err := r.Outline()
 	if err != nil {
 		return nil, err
 	}
-	if s := outline.Step(base.ID); s != nil {
+	if s := o.Step(base.ID); s != nil {
 		return s, nil
 	}
 	return nil, errGone(base)

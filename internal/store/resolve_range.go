@@ -5,19 +5,20 @@ import (
 	"strings"
 
 	"cairn/internal/fault"
+	"cairn/internal/outline"
 	"cairn/internal/shell"
 	"cairn/internal/timeline"
 )
 
 // Range is the steps after one checkpoint, up to another that builds on it.
 type Range struct {
-	From *timeline.Step
+	From *outline.Step
 	// Steps are oldest first, and never empty. Each builds on the one before it.
-	Steps []*timeline.Step
+	Steps []*outline.Step
 }
 
 // To returns the range's last checkpoint.
-func (r Range) To() *timeline.Step { return r.Steps[len(r.Steps)-1] }
+func (r Range) To() *outline.Step { return r.Steps[len(r.Steps)-1] }
 
 // IsRange reports whether someone means a range by ref, and not a checkpoint that has this name.
 func (r *Reader) IsRange(ref string) (bool, error) {
@@ -44,8 +45,8 @@ func (r *Reader) ResolveRange(ref string) (Range, error) {
 	if err != nil {
 		return Range{}, err
 	}
-	steps, builds := timeline.Between(from, to)
-	switch _, reversed := timeline.Between(to, from); {
+	steps, builds := outline.Between(from, to)
+	switch _, reversed := outline.Between(to, from); {
 	case from == to:
 		return Range{}, fault.Usage.Errorf("%s holds no step, because both ends are checkpoint %d; a range begins with the checkpoint before its first step, as in %s",
 			ref, to.Number, shell.Word(fromRef+"~1.."+toRef))
@@ -55,7 +56,7 @@ func (r *Reader) ResolveRange(ref string) (Range, error) {
 		return Range{}, fault.Usage.Errorf("the range %s is reversed; give the older checkpoint first: %s", ref, shell.Word(toRef+".."+fromRef))
 	}
 	advice := "'cairn diff' compares any two checkpoints"
-	if common := timeline.CommonStart(from, to); common != nil {
+	if common := outline.CommonStart(from, to); common != nil {
 		advice = fmt.Sprintf("both build on checkpoint %d, so you may mean %s", common.Number, shell.Word(r.NameToType(common.Base())+".."+toRef))
 	}
 	return Range{}, fault.Usage.Errorf("checkpoint %d does not build on checkpoint %d, so no steps lead from one to the other; %s", to.Number, from.Number, advice)

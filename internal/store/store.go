@@ -21,6 +21,7 @@ import (
 	"cairn/gitexec"
 	"cairn/internal/activity"
 	"cairn/internal/fault"
+	"cairn/internal/outline"
 	"cairn/internal/process"
 	"cairn/internal/shell"
 	"cairn/internal/timeline"
@@ -47,7 +48,7 @@ type Options struct {
 	Callers []ledger.Conversation
 	Notify  Notifier
 	// Timelines, if set, spares a process that runs many operations from reading a long task for each.
-	Timelines timeline.Cache
+	Timelines Timelines
 }
 
 // Notifier receives warnings and progress during an operation. Calls may come from any goroutine.
@@ -285,4 +286,11 @@ func OpenWorkspace(o Options, w workspace.Workspace) (*Store, error) {
 	}
 	err := errors.Join(s.ws.CheckStore(), s.Reload())
 	return s, err
+}
+
+// Timelines keeps timelines and the outline in memory from one operation to the next.
+type Timelines interface {
+	timeline.Cache
+	// Outline returns what [outline.Read] would.
+	Outline(l *timeline.Ledger, cache string) (*outline.Outline, error)
 }

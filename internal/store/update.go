@@ -235,5 +235,5 @@ func (t *Tx) NewEvent(episode ledger.EpisodeID, body ledger.Body) ledger.Event {
 
 // ForgetHistoryCaches deletes the caches that questions about history have filled, because they name purged checkpoints and their paths.
 func (t *Tx) ForgetHistoryCaches() error {
-	return errors.Join(durable.Remove(ledgerFiles(t.Workspace).Notes), durable.Remove(t.StepsCache()), durable.Remove(t.CountsCache()))
+	return errors.Join(durable.Remove(t.OutlineCache()), durable.Remove(t.StepsCache()), durable.Remove(t.CountsCache()))
 }

@@ -7,6 +7,7 @@ import (
 	"cairn/gitexec"
 	"cairn/internal/dotgit"
 	"cairn/internal/gitstore"
+	"cairn/internal/outline"
 	"cairn/internal/snapshot"
 	"cairn/internal/timeline"
 	"cairn/internal/workspace"
@@ -28,7 +29,7 @@ type Reader struct {
 	// unwritable is nil unless the store cannot be written.
 	unwritable *workspace.UnwritableError
 	// outline and objects are nil until they are first needed.
-	outline *timeline.Outline
+	outline *outline.Outline
 	objects *gitstore.Repo
 	// head and branch are the project's, once they are known.
 	head, branch string
@@ -64,7 +65,7 @@ func (s *Store) View(ctx context.Context, need Needs, do func(*Reader) error) er
 }
 
 func ledgerFiles(w workspace.Workspace) timeline.Files {
-	return timeline.Files{Ledger: w.Ledger(), Cache: w.Path("cache", "ledger"), Notes: w.Path("cache", "outline")}
+	return timeline.Files{Ledger: w.Ledger(), Cache: w.Path("cache", "ledger")}
 }
 
 func (s *Store) newReader(ctx context.Context) *Reader {
@@ -95,6 +96,9 @@ func (r *Reader) Snapshots() *snapshot.Reader { return r.gitStore().Reader() }
 
 // NewScratch makes a temporary folder with a repository that can read the checkpoints. The caller removes it.
 func (r *Reader) NewScratch() (*gitstore.Scratch, error) { return r.gitStore().NewScratch() }
+
+// OutlineCache returns the file that remembers the ledger's lines about checkpoints.
+func (r *Reader) OutlineCache() string { return r.Workspace.Path("cache", "outline") }
 
 // StepsCache returns the file that remembers which paths each step changed.
 func (r *Reader) StepsCache() string { return r.Workspace.Path("cache", "steps") }

@@ -127,11 +127,7 @@ func (l *Ledger) Entry(tl *Timeline, place int) (Entry, error) {
 	whole, err := l.Whole(line)
 	switch b := whole.Body.(type) {
 	case *ledger.Checkpoint:
-		c := tl.ByID[b.ID]
-		e.Kind, e.Text, e.CheckpointEntry = KindCheckpoint, b.Message, checkpointEntry(Details{b, whole}, tl.Task, c.Names, tl.stateOf(b.Parent))
-		if int(c.textAt) != c.At {
-			e.Text, err = l.textAt(tl.Lines[c.textAt].Start)
-		}
+		return l.checkpointEntry(Details{b, whole}, tl.Task, tl.StandingOf(tl.ByID[b.ID]))
 	case *ledger.CheckpointResaved:
 		e.Kind, e.Text, e.Target, e.TargetNumber = KindSave, b.Message, b.ID, &tl.ByID[b.ID].Number
 	case *ledger.DecisionRecorded:
@@ -161,39 +157,58 @@ func (l *Ledger) EntryWithText(tl *Timeline, place int) (Entry, error) {
 	return e, err
 }
 
-// parentState is what a task knows about the checkpoint that one of its steps starts from.
-type parentState uint8
-
-const (
-	parentUnknown parentState = iota
-	parentRetained
-	parentDropped
-)
-
-func (tl *Timeline) stateOf(parent ledger.CheckpointID) parentState {
-	switch c := tl.ByID[parent]; {
-	case c == nil:
-		return parentUnknown
-	case c.Dropped != "":
-		return parentDropped
-	}
-	return parentRetained
+// Standing is what the other lines of a task add to a checkpoint's entry. It is small, and
+// refers to no timeline, so it can be kept for every checkpoint after their timelines are gone.
+type Standing struct {
+	// names is nil if it has none.
+	names *[]string
+	// messageAt is where the line of a later save starts that gave it its message, or 0 if there is none.
+	messageAt                           int64
+	rewound, parentKnown, parentDropped bool
 }
 
-func checkpointEntry(c Details, task *Task, names []string, parent parentState) *CheckpointEntry {
+// StandingOf returns the standing of one of the timeline's checkpoints.
+func (tl *Timeline) StandingOf(c *Checkpoint) Standing {
+	parent := tl.ByID[c.Parent]
+	s := Standing{rewound: c.Rewound, parentKnown: parent != nil, parentDropped: parent != nil && parent.Dropped != ""}
+	if len(c.Names) > 0 {
+		s.names = new(c.Names)
+	}
+	if int(c.textAt) != c.At {
+		s.messageAt = tl.Lines[c.textAt].Start
+	}
+	return s
+}
+
+// CheckpointEntryAt reads the entry of the checkpoint whose line starts at an offset.
+func (l *Ledger) CheckpointEntryAt(offset int64, s Standing) (Entry, error) {
+	line, err := l.lineAt(offset)
+	whole, ok := line.Body.(*ledger.Checkpoint)
+	if err != nil || !ok || l.Task(line.Task()) == nil {
+		return Entry{}, l.errChanged()
+	}
+	return l.checkpointEntry(Details{whole, line.Event}, l.Task(line.Task()), s)
+}
+
+func (l *Ledger) checkpointEntry(c Details, task *Task, s Standing) (entry Entry, err error) {
 	e := &CheckpointEntry{
 		ID: c.ID, Number: c.Number, Branch: c.Line.Branch, Head: c.Line.Head, Cause: c.Cause,
 		Initial: c.Cause == ledger.CauseInitial, Safety: c.Cause == ledger.CauseSafety, Outside: c.Cause == ledger.CauseOutside,
-		Current: c.ID == task.Base.ID, Names: names, Parent: c.Parent, Changes: WithMorePaths(c.Changes),
+		Current: c.ID == task.Base.ID, Parent: c.Parent, Changes: WithMorePaths(c.Changes),
 		MayHideRenames: c.TakenNano == 0 && c.Changes.Added > 0 && c.Changes.Deleted > 0,
 	}
 	// A later checkpoint has no parent if that was gone before it was taken.
-	e.Thinned = parent == parentDropped || c.Parent == "" && c.Number > 0 && c.Cause != ledger.CauseInitial
-	e.ParentElsewhere = parent == parentUnknown && c.Parent != ""
-	if n := len(names); n > 0 {
-		e.Name = names[n-1]
+	e.Thinned = s.parentDropped || c.Parent == "" && c.Number > 0 && c.Cause != ledger.CauseInitial
+	e.ParentElsewhere = !s.parentKnown && c.Parent != ""
+	if s.names != nil {
+		e.Names = *s.names
+		e.Name = e.Names[len(e.Names)-1]
 	}
-	return e
+	entry = Entry{Kind: KindCheckpoint, Time: c.Line.Time, Text: c.Message, Rewound: s.rewound, CheckpointEntry: e}
+	if s.messageAt != 0 {
+		entry.Text, err = l.TextAt(s.messageAt)
+	}
+	return entry, err
 }
 
 func restoreText(b *ledger.RestoreFinished, task ledger.TaskID) string {

@@ -3,12 +3,13 @@
 //
 // A [Ledger] is the open file together with its [Index], which sums up all lines
 // so that a command need not read them. A [Timeline] has the lines of one task.
-// An [Outline] has the checkpoints of all tasks as one history. Only a [Writer] changes the file.
+// Only a [Writer] changes the file.
 package timeline
 
 import (
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"iter"
@@ -19,13 +20,13 @@ import (
 	"cairn/ledger"
 )
 
-// Files are the places of a ledger, of the cache that holds its index, and of the cache behind its [Outline].
-type Files struct{ Ledger, Cache, Notes string }
+// Files are the places of a ledger and of the cache that holds its index.
+type Files struct{ Ledger, Cache string }
 
 // Ledger is an open ledger with its index. The caller closes it.
 type Ledger struct {
 	Index
-	// Cache, if set, answers for [Ledger.Timeline] and [Ledger.Outline].
+	// Cache, if set, answers for [Ledger.Timeline].
 	Cache Cache
 	files Files
 	// file is nil while there is no ledger. Reading through it keeps offsets valid when gc replaces the ledger.
@@ -35,10 +36,9 @@ type Ledger struct {
 	stamp, cachedStamp string
 }
 
-// Cache keeps timelines and the outline from one opening of a ledger to the next.
+// Cache keeps timelines from one opening of a ledger to the next.
 type Cache interface {
 	Timeline(*Ledger, *Task) (*Timeline, error)
-	Outline(*Ledger) (*Outline, error)
 }
 
 // Open opens a ledger and loads its index. If the cache of that is missing, or the ledger has changed other than
@@ -201,3 +201,16 @@ const NoEpisode ledger.EpisodeID = ""
 
 // HappenedHere reports whether a command in this workspace wrote the event as it took place.
 func HappenedHere(e ledger.Event) bool { return e.Episode != NoEpisode }
+
+// Checksum continues a CRC-32 over a part of the ledger's file, even beyond the size that it had when it was opened.
+// If that cannot be read, the result is simply wrong.
+func (l *Ledger) Checksum(sum uint32, from, to int64) uint32 {
+	part, buffer := io.NewSectionReader(l.file, from, to-from), make([]byte, min(max(to-from, 1), 256<<10))
+	for {
+		n, err := part.Read(buffer)
+		sum = crc32.Update(sum, crc32.IEEETable, buffer[:n])
+		if err != nil {
+			return sum
+		}
+	}
+}

@@ -23,6 +23,11 @@ type Line struct {
 	decoded *ledger.Event
 }
 
+// LineFromGist returns a line of which only the gist is known. [Ledger.Whole] fails for it.
+func LineFromGist(start int64, written time.Time, gist ledger.Body) Line {
+	return Line{Start: start, End: start, Gist: gist, unixMicro: written.UnixMicro()}
+}
+
 // Time returns when the line was written.
 func (l Line) Time() time.Time { return time.UnixMicro(l.unixMicro).UTC() }
 
@@ -38,30 +43,32 @@ type Core struct {
 	FollowsTool, EndsTurn bool
 	// HappenedHere is set if its line was written in this workspace, and did not come from an import or a repair.
 	HappenedHere bool
-
-	hasMessage bool
-	// name is the one that it was given when it was taken.
-	name      string
-	takenNano int64
+	HasMessage   bool
+	// GivenName is the name that it was taken with, which another checkpoint may have by now.
+	GivenName string
+	// TakenNano is 0 in the lines of earlier versions. See [Checkpoint.Taken].
+	TakenNano int64
 }
 
-func coreOf(c *ledger.Checkpoint, happenedHere bool) Core {
+// CoreOf returns the core of a checkpoint's line.
+func CoreOf(c *ledger.Checkpoint, happenedHere bool) Core {
 	return Core{
 		OfTask: c.OfTask, ID: c.ID, Number: c.Number, Cause: c.Cause, Content: c.Content, Parent: c.Parent,
 		FollowsTool: followsTool(c), EndsTurn: c.Message == MessageTurnEnd, HappenedHere: happenedHere,
-		hasMessage: c.Message != "", name: c.Name, takenNano: c.TakenNano,
+		HasMessage: c.Message != "", GivenName: c.Name, TakenNano: c.TakenNano,
 	}
 }
 
 // Event makes a Core a [ledger.Body].
 func (*Core) Event() ledger.Name { return new(ledger.Checkpoint).Event() }
 
-func (c *Core) base() ledger.Base {
+// Base returns the checkpoint as its own line describes it, without what later lines say.
+func (c *Core) Base() ledger.Base {
 	return BaseOf(&ledger.Checkpoint{OfTask: c.OfTask, ID: c.ID, Number: c.Number, Cause: c.Cause, Content: c.Content})
 }
 
-// anyMessage is the placeholder for a message that a gist leaves out.
-const anyMessage = "…"
+// AnyMessage is the placeholder for a message that a gist leaves out.
+const AnyMessage = "…"
 
 // Shortener makes a [Line] of each of one task's lines. What they have in common, it keeps only once. The zero value is ready.
 type Shortener struct {
@@ -94,13 +101,13 @@ func (s *Shortener) gistOf(e ledger.Event) ledger.Body {
 	of := ledger.OfTask{Task: e.Task()}
 	switch b := e.Body.(type) {
 	case *ledger.Checkpoint:
-		core := coreOf(b, HappenedHere(e))
-		core.shareWith(s.last)
+		core := CoreOf(b, HappenedHere(e))
+		core.ShareWith(s.last)
 		s.last = &core
 		return s.last
 	case *ledger.CheckpointResaved:
 		if b.Message != "" {
-			return &ledger.CheckpointResaved{OfTask: of, ID: b.ID, Message: anyMessage}
+			return &ledger.CheckpointResaved{OfTask: of, ID: b.ID, Message: AnyMessage}
 		}
 	case *ledger.MessageAdded:
 		return s.shared(&ledger.MessageAdded{OfTask: of, Role: b.Role}, b.Role)
@@ -132,8 +139,8 @@ func (s *Shortener) shared(gist ledger.Body, role ledger.Role) ledger.Body {
 	return s.gists[key]
 }
 
-// shareWith saves memory: each string that equals one of the checkpoint before it is made to point at the same bytes. before may be nil.
-func (c *Core) shareWith(before *Core) {
+// ShareWith saves memory: each string that equals one of the checkpoint before it is made to point at the same bytes. before may be nil.
+func (c *Core) ShareWith(before *Core) {
 	if before != nil {
 		share(&c.Task, before.Task)
 		share(&c.Cause, before.Cause)

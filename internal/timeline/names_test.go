@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -169,4 +170,30 @@ func lookup(t *testing.T, l *Ledger, ref string) (*Checkpoint, *Timeline, error)
 	tl, err := l.Timeline(l.Task(firstTask))
 	is.New(t).NoErr(err)
 	return l.Lookup(tl, ref)
+}
+
+func TestCuttingNames(t *testing.T) {
+	steps := func(ref string) (string, bool) {
+		start, n, ok := CutSteps(ref)
+		return fmt.Sprint(start, " ", n), ok
+	}
+	ends := func(ref string) (string, bool) {
+		from, to, ok := CutRange(ref)
+		return from + " " + to, ok
+	}
+	for _, c := range []struct {
+		cut func(string) (string, bool)
+		// want is "" for a name that does not have the form.
+		ref, want string
+	}{
+		{steps, "3~2", "3 2"}, {steps, "@~", "@ 1"}, {steps, "a~0", "a 0"}, {steps, "a~1~2", "a~1 2"}, {steps, "a~~", "a~ 1"},
+		{steps, "latest~1~1", "latest~1 1"}, {steps, "@{1h}~3", "@{1h} 3"},
+		{steps, "a", ""}, {steps, "~1", ""}, {steps, "latest~2", ""}, {steps, "a~-1", ""}, {steps, "a~+1", ""}, {steps, "a~x", ""}, {steps, "a~99999999999", ""},
+		{CutTime, "@{2 hours ago}", "2 hours ago"}, {CutTime, "@{1h", ""}, {CutTime, "{1h}", ""}, {CutTime, "@{1h}~1", ""}, {CutTime, "@", ""},
+		{ends, "1..3", "1 3"}, {ends, "..3", "initial 3"}, {ends, "1..", "1 @"}, {ends, "@{1.5h}..@~1", "@{1.5h} @~1"}, {ends, "..", ""}, {ends, "v1.2", ""},
+	} {
+		if got, ok := c.cut(c.ref); ok != (c.want != "") || ok && got != c.want {
+			t.Errorf("%q: got %q, %t; want %q", c.ref, got, ok, c.want)
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -95,4 +96,37 @@ func (l *Ledger) Mentions(task *Task, text string) iter.Seq2[int64, error] {
 			}
 		}
 	}
+}
+
+// TextAt returns the message or the command of the line at an offset. The offset 0 stands for no line.
+func (l *Ledger) TextAt(offset int64) (string, error) {
+	if offset == 0 {
+		return "", nil
+	}
+	line, err := l.lineAt(offset)
+	switch b := line.Body.(type) {
+	case *ledger.MessageAdded:
+		return b.Text, err
+	case *ledger.CommandRan:
+		return b.Command, err
+	case *ledger.Checkpoint:
+		return b.Message, err
+	case *ledger.CheckpointResaved:
+		return b.Message, err
+	}
+	return "", l.errChanged()
+}
+
+func (l *Ledger) lineAt(offset int64) (ledger.Line, error) {
+	// Most lines are short, and a question about history may read thousands of them.
+	if text, err := bufio.NewReaderSize(l.Bytes(offset), 4<<10).ReadSlice('\n'); err == nil {
+		return ledger.Decode(text)
+	}
+	for line, err := range l.rawLines(l.From(offset)) {
+		if err != nil {
+			return ledger.Line{}, err
+		}
+		return ledger.Decode(line.Text)
+	}
+	return ledger.Line{}, l.errChanged()
 }

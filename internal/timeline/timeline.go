@@ -49,15 +49,15 @@ func (c *Checkpoint) Time() time.Time { return c.line.Time() }
 
 // Taken returns a time such that any later change to a file came after the checkpoint.
 func (c *Checkpoint) Taken() time.Time {
-	if c.takenNano == 0 {
+	if c.TakenNano == 0 {
 		return c.Time().Add(time.Second) // A line's own time has whole seconds only.
 	}
-	return time.Unix(0, c.takenNano)
+	return time.Unix(0, c.TakenNano)
 }
 
 // Base returns the checkpoint as something that a next step can start from.
 func (c *Checkpoint) Base() ledger.Base {
-	base := c.base()
+	base := c.Core.Base()
 	base.Incidental, base.Rewound = c.incidental, c.Rewound
 	return base
 }
@@ -133,7 +133,7 @@ func FromShort(task *Task, lines []Line) *Timeline {
 			if isID(b.ID) {
 				c := &Checkpoint{Core: b, line: &lines[i], At: i, Rewound: tl.Rewound[i], incidental: Incidental(b.Cause), savedAt: int32(i), textAt: int32(i)}
 				tl.Checkpoints, tl.ByID[b.ID] = append(tl.Checkpoints, c), c
-				tl.name(c, b.name)
+				tl.name(c, b.GivenName)
 			}
 		case *ledger.CheckpointMarked:
 			if c := tl.ByID[b.ID]; c != nil {
@@ -145,7 +145,7 @@ func FromShort(task *Task, lines []Line) *Timeline {
 				c.savedAt = int32(i)
 				// The log shows the message on the checkpoint itself if that has no message yet and
 				// is still the newest one. Otherwise the message gets an entry of its own.
-				hasNone := !c.hasMessage && int(c.textAt) == c.At
+				hasNone := !c.HasMessage && int(c.textAt) == c.At
 				if b.Message != "" && hasNone && c == tl.Checkpoints[len(tl.Checkpoints)-1] {
 					c.textAt = int32(i)
 				}

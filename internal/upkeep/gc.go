@@ -15,6 +15,7 @@ import (
 	"cairn/internal/durable"
 	"cairn/internal/fault"
 	"cairn/internal/knowledge"
+	"cairn/internal/outline"
 	"cairn/internal/run"
 	"cairn/internal/store"
 	"cairn/internal/timeline"
@@ -91,7 +92,7 @@ func newCollection(t *store.Tx, r GCRequest, purge bool) (*collection, error) {
 	if purge {
 		c.timelines, err = t.Ledger.Timelines()
 	} else {
-		c.timelines, err = t.Ledger.CheckpointTimelines()
+		c.timelines, err = outline.CheckpointTimelines(t.Ledger, t.OutlineCache())
 	}
 	return c, err
 }

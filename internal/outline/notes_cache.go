@@ -1,11 +1,10 @@
-package timeline
+package outline
 
 import (
-	"hash/crc32"
-	"io"
 	"slices"
 
 	"cairn/internal/cachefile"
+	"cairn/internal/timeline"
 	"cairn/ledger"
 )
 
@@ -23,18 +22,18 @@ type coverage struct {
 
 // readNotes returns the notes of the whole ledger. It decodes only the lines that the cache lacks,
 // unless the ledger was rewritten, and then updates the cache. That needs no lock.
-func (l *Ledger) readNotes(held Held) ([]note, error) {
+func readNotes(l *timeline.Ledger, cache string, held Held) ([]note, error) {
 	if !l.Exists() {
 		return nil, nil
 	}
-	book, covered := loadNotebook(l.files.Notes, held)
-	if covered.stamp == l.stamp {
+	book, covered := loadNotebook(cache, held)
+	if covered.stamp == l.Stamp() {
 		return book.notes, nil
 	}
 	if l.Checksum(0, 0, covered.size) != covered.sum {
 		book, covered = &notebook{tasks: map[ledger.TaskID]*taskState{}, held: held}, coverage{}
-	} else if covered.size > l.size { // The cache already has lines that were appended after this ledger was opened.
-		return l.notesOfOwnLines(book.notes), nil
+	} else if covered.size > l.Size() { // The cache already has lines that were appended after this ledger was opened.
+		return notesBefore(l.End, book.notes), nil
 	}
 	start := covered.size
 	for line, err := range l.Skim(l.From(start), "") {
@@ -44,33 +43,20 @@ func (l *Ledger) readNotes(held Held) ([]note, error) {
 		book.add(line)
 		covered.size = line.End
 	}
-	covered.stamp, covered.sum = l.stamp, l.Checksum(covered.sum, start, covered.size)
-	book.save(l.files.Notes, covered)
+	covered.stamp, covered.sum = l.Stamp(), l.Checksum(covered.sum, start, covered.size)
+	book.save(cache, covered)
 	return book.notes, nil
 }
 
-// notesOfOwnLines takes out of a longer ledger's notes whatever comes from the lines that this one lacks.
-func (l *Ledger) notesOfOwnLines(notes []note) []note {
-	notes = slices.DeleteFunc(notes, func(n note) bool { return n.at >= l.End })
+// notesBefore takes out of the notes whatever comes from the lines at or after an offset.
+func notesBefore(end int64, notes []note) []note {
+	notes = slices.DeleteFunc(notes, func(n note) bool { return n.at >= end })
 	for i := range notes {
-		if notes[i].command >= l.End {
+		if notes[i].command >= end {
 			notes[i].command = 0
 		}
 	}
 	return notes
-}
-
-// Checksum continues a CRC-32 over a part of the ledger's file, even beyond the size that it had when it was opened.
-// If that cannot be read, the result is simply wrong.
-func (l *Ledger) Checksum(sum uint32, from, to int64) uint32 {
-	part, buffer := io.NewSectionReader(l.file, from, to-from), make([]byte, min(max(to-from, 1), 256<<10))
-	for {
-		n, err := part.Read(buffer)
-		sum = crc32.Update(sum, crc32.IEEETable, buffer[:n])
-		if err != nil {
-			return sum
-		}
-	}
 }
 
 func (n *notebook) save(path string, covered coverage) {
@@ -91,20 +77,20 @@ func (n *notebook) save(path string, covered coverage) {
 		w.Int(int64(state.settled))
 	}
 	w.Int(int64(len(n.notes)))
-	last := &Core{}
+	last := &timeline.Core{}
 	for i := range n.notes {
 		c := &n.notes[i]
-		for _, number := range [...]int64{int64(c.kind), c.at, c.time, int64(c.Number), c.takenNano, c.prompt, c.command} {
+		for _, number := range [...]int64{int64(c.kind), c.at, c.time, int64(c.Number), c.TakenNano, c.prompt, c.command} {
 			w.Int(number)
 		}
-		for _, text := range [...]string{string(c.ID), c.name, c.Content} {
+		for _, text := range [...]string{string(c.ID), c.GivenName, c.Content} {
 			w.Text(text)
 		}
 		w.LikelyText(string(c.Task), string(last.Task))
 		w.LikelyText(string(c.Cause), string(last.Cause))
 		w.LikelyText(string(c.Parent), string(last.ID))
 		w.LikelyText(string(c.before), string(c.Parent))
-		for _, flag := range [...]bool{c.hasMessage, c.FollowsTool, c.EndsTurn, c.HappenedHere, c.detour} {
+		for _, flag := range [...]bool{c.HasMessage, c.FollowsTool, c.EndsTurn, c.HappenedHere, c.detour} {
 			w.Bool(flag)
 		}
 		if c.kind == noteDropped {
@@ -127,17 +113,17 @@ func loadNotebook(path string, held Held) (*notebook, coverage) {
 	const room = 256 // The notes of some new lines must fit without a copy of all the others.
 	count := r.Int()
 	n.notes = make([]note, count, count+room)
-	last := &Core{}
+	last := &timeline.Core{}
 	for i := range n.notes {
-		var c Core
+		var c timeline.Core
 		to := &n.notes[i]
-		to.kind, to.at, to.time, c.Number, c.takenNano, to.prompt, to.command = noteKind(r.Int()), r.Int(), r.Int(), int(r.Int()), r.Int(), r.Int(), r.Int()
-		c.ID, c.name, c.Content = ledger.CheckpointID(r.Text()), r.Text(), r.Text()
+		to.kind, to.at, to.time, c.Number, c.TakenNano, to.prompt, to.command = noteKind(r.Int()), r.Int(), r.Int(), int(r.Int()), r.Int(), r.Int(), r.Int()
+		c.ID, c.GivenName, c.Content = ledger.CheckpointID(r.Text()), r.Text(), r.Text()
 		c.Task = ledger.TaskID(r.LikelyText(string(last.Task)))
 		c.Cause = ledger.Cause(r.LikelyText(string(last.Cause)))
 		c.Parent = ledger.CheckpointID(r.LikelyText(string(last.ID)))
 		before := ledger.CheckpointID(r.LikelyText(string(c.Parent)))
-		c.hasMessage, c.FollowsTool, c.EndsTurn, c.HappenedHere, to.detour = r.Bool(), r.Bool(), r.Bool(), r.Bool(), r.Bool()
+		c.HasMessage, c.FollowsTool, c.EndsTurn, c.HappenedHere, to.detour = r.Bool(), r.Bool(), r.Bool(), r.Bool(), r.Bool()
 		last = held.keep(c, last)
 		if to.Core, to.before = last, last.Parent; before != last.Parent {
 			to.before = clone(before)

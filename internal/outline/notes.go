@@ -1,17 +1,18 @@
-package timeline
+package outline
 
 import (
 	"strings"
 
+	"cairn/internal/timeline"
 	"cairn/ledger"
 )
 
 // note is what an [Outline] keeps of one ledger line about a checkpoint. It has no text that
 // could be long, so the notes of a whole ledger load in a few milliseconds.
 type note struct {
-	// Core is complete only in the note of a new checkpoint. The others use its task, its id, HappenedHere and hasMessage.
-	// In them, name is a checkpoint's name or the id of a rewind.
-	*Core
+	// Core is complete only in the note of a new checkpoint. The others use its task, its id, HappenedHere and HasMessage.
+	// In them, GivenName is a checkpoint's name or the id of a rewind.
+	*timeline.Core
 	// at is where the line starts in the ledger, and time is its Unix time.
 	at, time int64
 	// dropped is set only in the note of dropped checkpoints. One line can name thousands.
@@ -39,23 +40,6 @@ const (
 	noteUnwound
 )
 
-// The messages of the checkpoints that cairn takes just before an agent or a command begins
-// to work. Such a step holds what was changed earlier, so that work did not lead to it.
-const (
-	MessageBeforePrompt = "Before the prompt"
-	MessageResumed      = "Conversation resumed"
-	MessageTurnEnd      = "End of the turn"
-	MessageBeforeRun    = "Before "
-)
-
-// followsTool reports whether an agent's hook took the checkpoint when a tool had finished.
-func followsTool(c *ledger.Checkpoint) bool {
-	return c.Cause == ledger.CauseHook && c.Message != MessageResumed && c.Message != MessageTurnEnd && !strings.HasPrefix(c.Message, MessageBeforeRun)
-}
-
-// MessageAfterRun begins the message that cairn gives the checkpoint after a command, unless someone gave one.
-const MessageAfterRun = "After "
-
 // notebook holds the notes of the ledger's first lines, and all that is needed to go on with the next line.
 type notebook struct {
 	notes []note
@@ -68,11 +52,11 @@ type notebook struct {
 }
 
 // Held are timelines that are in memory anyway. An outline that shares their checkpoints takes half as much memory.
-type Held map[ledger.TaskID]*Timeline
+type Held map[ledger.TaskID]*timeline.Timeline
 
 // keep returns an equal core that one of the timelines holds. Otherwise it returns a copy, which refers to
 // no larger piece of memory such as a cache's text. before is the core of the note before it, or nil.
-func (h Held) keep(c Core, before *Core) *Core {
+func (h Held) keep(c timeline.Core, before *timeline.Core) *timeline.Core {
 	if tl := h[c.Task]; tl != nil {
 		if same := tl.ByID[c.ID]; same != nil && *same.Core == c {
 			return same.Core
@@ -80,8 +64,8 @@ func (h Held) keep(c Core, before *Core) *Core {
 	}
 	own := c
 	own.Task, own.ID, own.Cause, own.Parent = clone(c.Task), clone(c.ID), clone(c.Cause), clone(c.Parent)
-	own.Content, own.name = clone(c.Content), clone(c.name)
-	own.shareWith(before)
+	own.Content, own.GivenName = clone(c.Content), clone(c.GivenName)
+	own.ShareWith(before)
 	return &own
 }
 
@@ -113,9 +97,9 @@ func (n *notebook) add(line ledger.Line) {
 	if task == "" || task == ledger.NoTask {
 		return
 	}
-	state, here := n.stateOf(task), HappenedHere(line.Event)
+	state, here := n.stateOf(task), timeline.HappenedHere(line.Event)
 	take := func(kind noteKind, id ledger.CheckpointID, name string) *note {
-		core := &Core{OfTask: ledger.OfTask{Task: task}, ID: id, HappenedHere: here, name: name}
+		core := &timeline.Core{OfTask: ledger.OfTask{Task: task}, ID: id, HappenedHere: here, GivenName: name}
 		n.notes = append(n.notes, note{Core: core, kind: kind, at: line.Start, time: line.Time.Unix()})
 		return &n.notes[len(n.notes)-1]
 	}
@@ -129,7 +113,7 @@ func (n *notebook) add(line ledger.Line) {
 		take(noteMarked, b.ID, b.Name)
 		n.moveBase(b.ID, here)
 	case *ledger.CheckpointResaved:
-		take(noteResaved, b.ID, "").hasMessage = b.Message != ""
+		take(noteResaved, b.ID, "").HasMessage = b.Message != ""
 	case *ledger.CheckpointsDropped:
 		take(noteDropped, "", "").dropped = b
 	case *ledger.TaskRewound:
@@ -167,11 +151,11 @@ func (n *notebook) moveBase(id ledger.CheckpointID, happenedHere bool) {
 
 // describe fills in the note of a new checkpoint.
 func (n *notebook) describe(to *note, c *ledger.Checkpoint, state *taskState) {
-	var last *Core
+	var last *timeline.Core
 	if count := len(n.notes); count > 1 {
 		last = n.notes[count-2].Core
 	}
-	to.Core = n.held.keep(coreOf(c, to.HappenedHere), last)
+	to.Core = n.held.keep(timeline.CoreOf(c, to.HappenedHere), last)
 	to.before = to.Parent
 	if to.HappenedHere {
 		n.bisecting = n.bisecting && c.Cause != ledger.CauseSave // Whoever saves on purpose accepts the files as they are.
@@ -181,7 +165,7 @@ func (n *notebook) describe(to *note, c *ledger.Checkpoint, state *taskState) {
 	if to.HappenedHere && n.base != "" && (c.Cause == ledger.CauseInitial || c.Cause == ledger.CauseOutside) {
 		to.before = n.base
 	}
-	if c.Cause == ledger.CauseHook && (c.Message == MessageBeforePrompt || c.Message == MessageResumed) {
+	if c.Cause == ledger.CauseHook && (c.Message == timeline.MessageBeforePrompt || c.Message == timeline.MessageResumed) {
 		state.prompt = 0
 	}
 	switch c.Cause {
@@ -196,7 +180,7 @@ func (n *notebook) describe(to *note, c *ledger.Checkpoint, state *taskState) {
 	}
 	// If a command changed nothing, no checkpoint follows its line, and the next one may be that before another
 	// command. In the lines of earlier versions, only the message tells the two apart.
-	if c.AfterCommand || c.Cause == ledger.CauseRun && !strings.HasPrefix(c.Message, MessageBeforeRun) {
+	if c.AfterCommand || c.Cause == ledger.CauseRun && !strings.HasPrefix(c.Message, timeline.MessageBeforeRun) {
 		to.command = state.command
 	}
 	state.command = 0

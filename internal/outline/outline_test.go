@@ -1,4 +1,4 @@
-package timeline
+package outline
 
 import (
 	"fmt"
@@ -7,40 +7,33 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/matryer/is"
 
 	"cairn/internal/fault"
+	"cairn/internal/timeline"
 	"cairn/ledger"
 )
 
-func TestCuttingNames(t *testing.T) {
-	steps := func(ref string) (string, bool) {
-		start, n, ok := CutSteps(ref)
-		return fmt.Sprint(start, " ", n), ok
-	}
-	ends := func(ref string) (string, bool) {
-		from, to, ok := CutRange(ref)
-		return from + " " + to, ok
-	}
-	for _, c := range []struct {
-		cut func(string) (string, bool)
-		// want is "" for a name that does not have the form.
-		ref, want string
-	}{
-		{steps, "3~2", "3 2"}, {steps, "@~", "@ 1"}, {steps, "a~0", "a 0"}, {steps, "a~1~2", "a~1 2"}, {steps, "a~~", "a~ 1"},
-		{steps, "latest~1~1", "latest~1 1"}, {steps, "@{1h}~3", "@{1h} 3"},
-		{steps, "a", ""}, {steps, "~1", ""}, {steps, "latest~2", ""}, {steps, "a~-1", ""}, {steps, "a~+1", ""}, {steps, "a~x", ""}, {steps, "a~99999999999", ""},
-		{CutTime, "@{2 hours ago}", "2 hours ago"}, {CutTime, "@{1h", ""}, {CutTime, "{1h}", ""}, {CutTime, "@{1h}~1", ""}, {CutTime, "@", ""},
-		{ends, "1..3", "1 3"}, {ends, "..3", "initial 3"}, {ends, "1..", "1 @"}, {ends, "@{1.5h}..@~1", "@{1.5h} @~1"}, {ends, "..", ""}, {ends, "v1.2", ""},
-	} {
-		if got, ok := c.cut(c.ref); ok != (c.want != "") || ok && got != c.want {
-			t.Errorf("%q: got %q, %t; want %q", c.ref, got, ok, c.want)
-		}
-	}
+const firstTask, secondTask ledger.TaskID = "t-20260912101500-aaaa", "t-20260912101600-bbbb"
+
+func of(task ledger.TaskID) ledger.OfTask { return ledger.OfTask{Task: task} }
+
+func idOf(number int) ledger.CheckpointID { return ledger.CheckpointID(fmt.Sprintf("c%039d", number)) }
+
+func open(t *testing.T, files timeline.Files) *timeline.Ledger {
+	l, err := timeline.Open(files)
+	is.New(t).NoErr(err)
+	t.Cleanup(l.Close)
+	return l
 }
 
-func idOf(number int) ledger.CheckpointID { return id(fmt.Sprintf("c%02d", number)) }
+func add(t *testing.T, l *timeline.Ledger, bodies ...ledger.Body) {
+	for _, body := range bodies {
+		is.New(t).NoErr(timeline.NewWriter(l).Append(ledger.Event{Time: time.Unix(1e9, 0), Episode: "s-1", Body: body}))
+	}
+}
 
 // taken returns the line of a checkpoint of the first task.
 func taken(number, parent int, cause ledger.Cause, message string) *ledger.Checkpoint {
@@ -53,30 +46,30 @@ func taken(number, parent int, cause ledger.Cause, message string) *ledger.Check
 
 // begun returns a ledger whose first task has checkpoint 0, and then the given lines. The outline is read
 // after each line, so that each has to go through the cache.
-func begun(t *testing.T, bodies ...ledger.Body) (*Ledger, *Outline) {
+func begun(t *testing.T, bodies ...ledger.Body) (*timeline.Ledger, *Outline) {
 	t.Helper()
 	is, dir := is.New(t), t.TempDir()
-	files := Files{Ledger: filepath.Join(dir, "ledger.jsonl"), Cache: filepath.Join(dir, "index"), Notes: filepath.Join(dir, "outline")}
+	files, cache := timeline.Files{Ledger: filepath.Join(dir, "ledger.jsonl"), Cache: filepath.Join(dir, "index")}, filepath.Join(dir, "outline")
 	add(t, open(t, files), &ledger.TaskStarted{OfTask: of(firstTask)}, taken(0, 0, ledger.CauseInitial, ""))
 	for _, body := range bodies {
 		add(t, open(t, files), body)
-		_, err := open(t, files).Outline()
+		_, err := Read(open(t, files), cache, nil)
 		is.NoErr(err)
 	}
 	l := open(t, files)
-	grown, err := l.readNotes(nil)
+	grown, err := readNotes(l, cache, nil)
 	is.NoErr(err)
-	is.NoErr(os.Remove(files.Notes))
-	fresh, err := l.readNotes(nil)
+	is.NoErr(os.Remove(cache))
+	fresh, err := readNotes(l, cache, nil)
 	is.NoErr(err)
 	is.Equal(grown, fresh)
-	o, err := l.Outline()
+	o, err := Read(l, cache, nil)
 	is.NoErr(err)
 	return l, o
 }
 
 // forked returns a history in which 2 was abandoned for 3, and 4 is gone.
-func forked(t *testing.T) (*Ledger, *Outline) {
+func forked(t *testing.T) (*timeline.Ledger, *Outline) {
 	return begun(t, taken(1, 0, ledger.CauseSave, ""), taken(2, 1, ledger.CauseSave, ""), taken(3, 1, ledger.CauseSave, ""),
 		taken(4, 3, ledger.CauseSave, ""), taken(5, 4, ledger.CauseSave, ""),
 		&ledger.CheckpointsDropped{OfTask: of(firstTask), IDs: []ledger.CheckpointID{idOf(4)}, Reason: "too old"})
@@ -148,13 +141,13 @@ func TestWhatLedToEachStep(t *testing.T) {
 	}{
 		{"a prompt lasts until the next", lines{step(1, save), prompt("p"), step(2, save), reply, step(3, save), prompt("q"), step(4, save)}, "/ p/ p/ q/"},
 		{"an agent's turn ends with its reply", lines{prompt("p"), step(1, hook), step(2, watch), reply, step(3, hook), step(4, save)}, "p/ p/ p/ /"},
-		{"what came before a prompt", lines{prompt("p"), step(1, hook), taken(2, 1, hook, MessageBeforePrompt), prompt("q"), step(3, hook)}, "p/ / q/"},
-		{"what came before resuming", lines{prompt("p"), taken(1, 0, hook, MessageResumed)}, "/"},
+		{"what came before a prompt", lines{prompt("p"), step(1, hook), taken(2, 1, hook, timeline.MessageBeforePrompt), prompt("q"), step(3, hook)}, "p/ / q/"},
+		{"what came before resuming", lines{prompt("p"), taken(1, 0, hook, timeline.MessageResumed)}, "/"},
 		{"steps that no prompt wrote", lines{prompt("p"), step(1, ledger.CauseRestore), step(2, ledger.CauseRevert), step(3, ledger.CauseOutside)}, "/ / /"},
 		{"a rewound prompt", lines{prompt("p"), &ledger.TaskRewound{OfTask: of(firstTask), Rewind: "r-1", Checkpoint: idOf(0)}, step(1, save)}, "/"},
 		{"another task's prompt", lines{&ledger.TaskStarted{OfTask: of(secondTask)}, &ledger.MessageAdded{OfTask: of(secondTask), Role: "user", Text: "p"}, step(1, save)}, "/"},
-		{"a command", lines{prompt("p"), taken(1, 0, run, MessageBeforeRun+"c"), ran("c", 1, 0), step(2, run), step(3, save)}, "p/ p/c p/"},
-		{"a command that changed nothing", lines{ran("c", 0, 0), step(1, save), ran("d", 1, 0), taken(2, 1, run, MessageBeforeRun+"e")}, "/ /"},
+		{"a command", lines{prompt("p"), taken(1, 0, run, timeline.MessageBeforeRun+"c"), ran("c", 1, 0), step(2, run), step(3, save)}, "p/ p/c p/"},
+		{"a command that changed nothing", lines{ran("c", 0, 0), step(1, save), ran("d", 1, 0), taken(2, 1, run, timeline.MessageBeforeRun+"e")}, "/ /"},
 		{"a watcher during a command", lines{step(1, save), step(2, watch), ran("c", 1, 0), step(3, run)}, "/ /c /c"},
 		{"a command within another", lines{step(1, watch), ran("inner", 1, 0), step(2, run), ran("outer", 0, 0), step(3, run)}, "/outer /inner /outer"},
 		{"a rollback", lines{ran("c", 0, 1), step(1, ledger.CauseSafety), &ledger.RestoreFinished{Restore: ledger.Restore{OfTask: of(firstTask), Action: ledger.ActionRollback, Safety: idOf(1)}}}, "/c"},

@@ -1,12 +1,14 @@
-package timeline
+// Package outline reads the checkpoints of all tasks as one history: what each step builds on, and what led to it.
+// It keeps a short note of each ledger line about a checkpoint in a cache, and never runs git.
+package outline
 
 import (
-	"bufio"
 	"cmp"
 	"slices"
 	"strings"
 	"time"
 
+	"cairn/internal/timeline"
 	"cairn/ledger"
 )
 
@@ -16,18 +18,16 @@ type Outline struct {
 	// Steps are the checkpoints that are still in the store, oldest first. Rewound ones are among them.
 	Steps []*Step
 
-	ledger *Ledger
+	ledger *timeline.Ledger
 	// byID also has the checkpoints that are gone.
 	byID  map[ledger.CheckpointID]*Step
 	notes []note
-	// names has the names of those checkpoints that have any.
-	names map[*Step][]string
 }
 
 // Step is a checkpoint with its place in the history of the whole workspace. It lacks
 // the message, the counts and the branch of its line, which [Outline.Entry] reads.
 type Step struct {
-	*Core
+	*timeline.Core
 	// Order is its place in [Outline.Steps].
 	Order int
 	// From is the checkpoint that the workspace was at before it, in any task. So the step of a
@@ -44,10 +44,8 @@ type Step struct {
 	Rewound bool
 
 	gone, incidental bool
-	parent           parentState
 	note             *note
-	// textAt is where the line of a later save starts that gave it its message, or 0 if there is none.
-	textAt int64
+	standing         timeline.Standing
 	// sortTime is its time, but never earlier than that of the line before it, even if the clock was set back.
 	sortTime int64
 }
@@ -57,7 +55,7 @@ func (s *Step) Time() time.Time { return time.Unix(s.note.time, 0).UTC() }
 
 // Base returns the checkpoint as something that a next step can start from.
 func (s *Step) Base() ledger.Base {
-	base := s.base()
+	base := s.Core.Base()
 	base.Incidental, base.Rewound = s.incidental, s.Rewound
 	return base
 }
@@ -70,27 +68,13 @@ func (s *Step) StandsForSeveral() bool {
 	return s.Thinned
 }
 
-// Outline reads the checkpoints of all tasks. It may update the cache that it reads them from, which needs no lock.
-func (l *Ledger) Outline() (*Outline, error) {
-	if l.Cache == nil {
-		return l.ReadOutline(nil)
-	}
-	kept, err := l.Cache.Outline(l)
+// Read reads the checkpoints of all tasks. It may update the cache that it reads them from, which needs no lock. held may be nil.
+func Read(l *timeline.Ledger, cache string, held Held) (*Outline, error) {
+	notes, err := readNotes(l, cache, held)
 	if err != nil {
 		return nil, err
 	}
-	own := *kept
-	own.ledger = l // The ledger that it was read from may be closed by now.
-	return &own, nil
-}
-
-// ReadOutline is like [Ledger.Outline], but does not ask [Ledger.Cache]. held may be nil.
-func (l *Ledger) ReadOutline(held Held) (*Outline, error) {
-	notes, err := l.readNotes(held)
-	if err != nil {
-		return nil, err
-	}
-	o := &Outline{ledger: l, notes: notes, names: map[*Step][]string{}}
+	o := &Outline{ledger: l, notes: notes}
 	timelines, count := timelinesOf(notes, l.Task), 0
 	for _, tl := range timelines {
 		count += len(tl.Checkpoints)
@@ -108,13 +92,7 @@ func (l *Ledger) ReadOutline(held Held) (*Outline, error) {
 		c := tl.ByID[n.ID]
 		s := &Step{
 			Core: n.Core, note: n, Foreign: tl.Task.Imported && !n.HappenedHere, Detour: n.detour, Rewound: c.Rewound,
-			gone: c.Dropped != "" || tl.Task.Deleted, incidental: c.incidental, parent: tl.stateOf(c.Parent),
-		}
-		if int(c.textAt) != c.At {
-			s.textAt = tl.Lines[c.textAt].Start
-		}
-		if len(c.Names) > 0 {
-			o.names[s] = c.Names
+			gone: c.Dropped != "" || tl.Task.Deleted, incidental: c.Base().Incidental, standing: tl.StandingOf(c),
 		}
 		s.From, s.Thinned = o.keptAtOrBefore(n.before, n.Number, lastKept[n.Task])
 		s.BuiltOn, _ = o.keptAtOrBefore(n.Parent, n.Number, lastKept[n.Task])
@@ -133,6 +111,13 @@ func (l *Ledger) ReadOutline(held Held) (*Outline, error) {
 		s.Order = i
 	}
 	return o, nil
+}
+
+// On returns the same outline for another opening of the same ledger, since the one that it was read from may be closed by now.
+func (o *Outline) On(l *timeline.Ledger) *Outline {
+	same := *o
+	same.ledger = l
+	return &same
 }
 
 // keptAtOrBefore returns the checkpoint with this id, or the nearest one before it that is not gone.
@@ -224,20 +209,8 @@ func CommonStart(a, b *Step) *Step {
 }
 
 // Entry reads a step's entry, as the log of its task shows it.
-func (o *Outline) Entry(s *Step) (Entry, error) {
-	line, err := o.ledger.lineAt(s.note.at)
-	whole, ok := line.Body.(*ledger.Checkpoint)
-	if err != nil || !ok {
-		return Entry{}, o.ledger.errChanged()
-	}
-	e := Entry{
-		Kind: KindCheckpoint, Time: line.Time, Text: whole.Message, Rewound: s.Rewound,
-		CheckpointEntry: checkpointEntry(Details{whole, line.Event}, o.ledger.Task(s.Task), o.names[s], s.parent),
-	}
-	if s.textAt != 0 {
-		e.Text, err = o.ledger.textAt(s.textAt)
-	}
-	return e, err
+func (o *Outline) Entry(s *Step) (timeline.Entry, error) {
+	return o.ledger.CheckpointEntryAt(s.note.at, s.standing)
 }
 
 // Origin is what led to a step. Either field may be empty.
@@ -250,50 +223,17 @@ type Origin struct {
 
 // Origin reads what led to a step.
 func (o *Outline) Origin(s *Step) (origin Origin, err error) {
-	if origin.Prompt, err = o.ledger.textAt(s.note.prompt); err != nil {
+	if origin.Prompt, err = o.ledger.TextAt(s.note.prompt); err != nil {
 		return origin, err
 	}
 	if s.note.command != 0 || s.Cause != ledger.CauseHook {
-		origin.Command, err = o.ledger.textAt(s.note.command)
+		origin.Command, err = o.ledger.TextAt(s.note.command)
 		return origin, err
 	}
 	// After an agent's shell command, a checkpoint's message is the tool's name, a colon and the command.
-	message, err := o.ledger.textAt(s.note.at)
+	message, err := o.ledger.TextAt(s.note.at)
 	if tool, command, ok := strings.Cut(message, ": "); ok && !strings.Contains(tool, " ") {
 		origin.Command = command
 	}
 	return origin, err
-}
-
-// textAt returns the message or the command of the line at an offset. The offset 0 stands for no line.
-func (l *Ledger) textAt(offset int64) (string, error) {
-	if offset == 0 {
-		return "", nil
-	}
-	line, err := l.lineAt(offset)
-	switch b := line.Body.(type) {
-	case *ledger.MessageAdded:
-		return b.Text, err
-	case *ledger.CommandRan:
-		return b.Command, err
-	case *ledger.Checkpoint:
-		return b.Message, err
-	case *ledger.CheckpointResaved:
-		return b.Message, err
-	}
-	return "", l.errChanged()
-}
-
-func (l *Ledger) lineAt(offset int64) (ledger.Line, error) {
-	// Most lines are short, and a question about history may read thousands of them.
-	if text, err := bufio.NewReaderSize(l.Bytes(offset), 4<<10).ReadSlice('\n'); err == nil {
-		return ledger.Decode(text)
-	}
-	for line, err := range l.rawLines(l.From(offset)) {
-		if err != nil {
-			return ledger.Line{}, err
-		}
-		return ledger.Decode(line.Text)
-	}
-	return ledger.Line{}, l.errChanged()
 }
