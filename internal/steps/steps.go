@@ -66,7 +66,9 @@ func Load(r *store.Reader) (*History, error) {
 	if h.Unreadable, err = h.compare(r, unknown); err != nil {
 		return nil, err
 	}
-	if len(h.Unreadable) > 0 {
+	if len(h.Unreadable) > 0 && r.Ledger.LostCheckpoints() {
+		r.Warn("gc deleted checkpoints while the history was being read, so this answer may be incomplete; try again")
+	} else if len(h.Unreadable) > 0 {
 		r.Warnf("%s of the history cannot be read, so this answer may be incomplete; run 'cairn doctor'", english.Count(len(h.Unreadable), "step"))
 	}
 	h.writeCache(r.StepsCache())

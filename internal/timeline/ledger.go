@@ -112,6 +112,24 @@ func (l *Ledger) IsCurrent() bool {
 	return err == nil && stampOf(info) == l.stamp
 }
 
+// LostCheckpoints reports whether another process has deleted any checkpoint since the ledger was opened.
+// It is false if that cannot be told.
+func (l *Ledger) LostCheckpoints() bool {
+	if l.IsCurrent() {
+		return false
+	}
+	now, err := Open(l.files)
+	if err != nil {
+		return false
+	}
+	defer now.Close()
+	gone := func(t *Task) int { return t.NextCheckpoint - t.Retained }
+	return slices.ContainsFunc(l.TasksWithDeleted(), func(before *Task) bool {
+		after := now.Task(before.ID)
+		return after == nil || gone(after) != gone(before)
+	})
+}
+
 // RebuildIndex works the index out from every line. It changes only what is in memory.
 func (l *Ledger) RebuildIndex() error {
 	l.Index = Index{}
