@@ -20,6 +20,8 @@ func placeCases() []uiCase {
 		{"keeps the place in an expanded reply", uiStory + "; seq 3000 | cairn message add -", pageKeepsThePlaceInAReply, false},
 		{"keeps the place in a long folder", `for i in $(seq 100 399); do echo $i > f$i; done; cairn save -q`, pageKeepsThePlaceInAFolder, false},
 		{"closes a dialog on Back", uiTwoTasks, pageClosesADialogOnBack, true},
+		{"keeps a menu or dialog that is opened just after a move", uiStory, pageKeepsWhatOpensAfterAMove, true},
+		{"opens a diff again that has only just been closed", uiStory, pageOpensAClosedDiffAgain, true},
 		{"tells similar tasks apart on a phone", `for i in $(seq 39); do cairn task start -q "$(printf 'Make the importer of invoices cope with %.0s' 1 2 3 4)case $i."; done`, pageTellsTasksApart, false},
 		{"explains an old token", uiStory, pageExplainsAnOldToken, true},
 	}
@@ -165,6 +167,37 @@ func pageClosesADialogOnBack(tab *uiTab) {
 	tab.until(`!$("dialog")`)
 	tab.shows("#task-title", "Other work")
 	tab.is.Equal(tab.read("a.txt"), "same\nthree\n")
+}
+
+// A busy browser handles the next key before it tells the page that the address has changed. One script does both here.
+func pageKeepsWhatOpensAfterAMove(tab *uiTab) {
+	restore := fmt.Sprintf("$(%q).click()", card(1)+" .restore")
+	for _, c := range []struct{ opened, opens string }{
+		{".menu:popover-open", restore},
+		{"dialog[open]", restore + `; $('.menu [name="Files and task"]').click()`},
+	} {
+		tab.click(card(1) + " .view")
+		tab.hasFocus("#diff-title")
+		tab.does(`new Promise(done => {
+			addEventListener("hashchange", () => setTimeout(done), {once: true});
+			$("#close-diff").click();
+			` + c.opens + `;
+		})`)
+		tab.holds(fmt.Sprintf("$(%q)", c.opened))
+		tab.goesBack()
+		tab.until(`!$(".menu, dialog")`)
+		tab.hasFocus("#diff-title")
+		tab.types(kb.Escape)
+		tab.until(`!$("#diff")`)
+	}
+}
+
+func pageOpensAClosedDiffAgain(tab *uiTab) {
+	tab.click(card(1) + " .view")
+	tab.shows(".code.added", "two")
+	tab.does(fmt.Sprintf(`($("#close-diff").click(), $(%q).click())`, card(1)+" .view"))
+	tab.shows(".code.added", "two")
+	tab.hasFocus("#diff-title")
 }
 
 func pageTellsTasksApart(tab *uiTab) {

@@ -67,6 +67,20 @@ addEventListener("hashchange", () => {
 });
 
 /**
+ * Calls a listener when the reader goes somewhere else from now on. A busy browser may handle keys
+ * and clicks before it tells of a move, so the news of an earlier move can still come, and is passed over.
+ * @param {() => void} listener
+ * @param {AbortSignal} signal
+ */
+export function onMove(listener, signal) {
+  let address = location.hash;
+  addEventListener("noted", () => {
+    address = location.hash;
+  }, { signal });
+  addEventListener("hashchange", () => location.hash !== address && listener(), { signal });
+}
+
+/**
  * Puts into the address what the page shows already, such as the line that someone has scrolled to.
  * It does nothing, and returns false, if they are just then on their way somewhere else.
  * @param {string} address

@@ -110,7 +110,7 @@ function closeDiff() {
   const hadFocus = hasFocus(byId("diff"));
   go(amended({ ...withoutDiff, ...readingPlace() }));
   applied = keyOf(here());
-  byId("diff").hidden = true;
+  if (latest) showDiff(here(), latest, closeDiff); // The panel closes now, since the opener may be behind it.
   if (hadFocus) opener.focus({ preventScroll: true });
 }
 

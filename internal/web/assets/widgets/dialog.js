@@ -4,6 +4,7 @@ import { hasStatus, statuses } from "../core/api.js";
 import { all, button, el, fill, prose, rememberFocus } from "../core/dom.js";
 import { messageOf } from "../core/format.js";
 import { link, on, pause, watchFiles } from "../core/live.js";
+import { onMove } from "../core/place.js";
 
 /** @import {Content} from "../core/dom.js" */
 
@@ -23,7 +24,7 @@ function openDialog(title, build) {
     node.remove();
     if (document.activeElement === document.body) focusNearOpener();
   });
-  addEventListener("hashchange", close, { signal: closing.signal });
+  onMove(close, closing.signal);
   document.body.append(node);
   node.showModal();
   return { node, close, signal: closing.signal };

@@ -1,6 +1,7 @@
 // A button that opens a menu.
 
 import { all, el, hasFocus } from "../core/dom.js";
+import { onMove } from "../core/place.js";
 
 /** @import {Attributes, Content} from "../core/dom.js" */
 
@@ -38,6 +39,7 @@ function openMenu(opener, choices) {
       return el("button", { role: "menuitem", name, disabled, onclick }, el("b", {}, name), help && el("span.muted", {}, help));
     }));
   const items = all(menu, "button:enabled");
+  const closing = new AbortController();
 
   function close() {
     menu.hidePopover();
@@ -46,7 +48,9 @@ function openMenu(opener, choices) {
   /** @param {ToggleEvent} event */
   function ontoggle(event) {
     opener.ariaExpanded = String(event.newState === "open");
-    if (event.newState === "closed") menu.remove();
+    if (event.newState !== "closed") return;
+    closing.abort();
+    menu.remove();
   }
   /** @param {KeyboardEvent} event */
   function onkeydown(event) {
@@ -65,9 +69,9 @@ function openMenu(opener, choices) {
   menu.style.top = `${Math.max(fitsBelow ? at.bottom + 4 : at.top - menu.offsetHeight - 4, 4)}px`;
   menu.style.left = `${Math.max(8, at.right - menu.offsetWidth)}px`;
   items[0]?.focus();
-}
 
-// The menu would not move with its button.
-for (const kind of ["wheel", "resize", "hashchange"]) {
-  addEventListener(kind, () => all(document, ".menu:popover-open")[0]?.hidePopover(), { passive: true });
+  // The menu would not move with its button.
+  const hide = () => menu.togglePopover(false);
+  for (const kind of ["wheel", "resize"]) addEventListener(kind, hide, { passive: true, signal: closing.signal });
+  onMove(hide, closing.signal);
 }
