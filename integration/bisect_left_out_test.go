@@ -66,3 +66,13 @@ func TestABisectSaysThatGCDeletedItsCheckpoints(t *testing.T) {
 	args := []string{"bisect", "--task", w.ok("task", "list", "--json")[len(`{"tasks":[{"id":"`):][:21], "--", "sh", "-c", `cairn -C "$0" gc --max-size 1 --yes; false`, w.dir}
 	w.contains(w.exits(3, args...).stderr, "was deleted while the bisect ran")
 }
+
+func TestABisectThatCannotReturnSaysSoThoughGCRanMeanwhile(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh(`echo x > a; cairn save; echo y > a; cairn save; cairn restore 0 --rewind --yes; echo z > a; cairn save`)
+	// Once the workspace is at the good end, gc deletes the rewound checkpoint, and the way back is then lost.
+	command := `grep -q x a || exit 1; cairn gc --purge-rewound --yes && rm -rf "$0"/objects/pack/* "$0"/objects/??`
+	r := w.exits(6, "bisect", "--in-place", "--", "sh", "-c", command, w.store()+"/shadow.git")
+	w.contains(r.stderr, "the workspace is not back where the bisect began")
+}

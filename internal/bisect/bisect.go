@@ -99,6 +99,7 @@ func Run(ctx context.Context, s *store.Store, r Request) (out Result, err error)
 		return out, err
 	}
 	defer s.HoldOffAutoGC()()
+	var leaveErr error
 	err = s.View(ctx, store.UseGit, func(t *store.Reader) (err error) {
 		b := &bisection{Reader: t, request: r, out: &out, relay: process.NewRelay()}
 		defer b.relay.Close()
@@ -116,12 +117,10 @@ func Run(ctx context.Context, s *store.Store, r Request) (out Result, err error)
 		if err = b.search(); err != nil {
 			err = cmp.Or(errIfDeleted(ctx, s, b.line), err)
 		}
-		if leaveErr := b.place.leave(ctx, &out); leaveErr != nil {
-			return leaveErr // The state of the workspace matters more than why the search ended.
-		}
+		leaveErr = b.place.leave(ctx, &out)
 		return err
 	})
-	return out, err
+	return out, cmp.Or(s.Explain(leaveErr), err) // The state of the workspace matters more than why the search ended.
 }
 
 // errIfDeleted returns an error if gc has deleted one of the checkpoints since the bisect began. That would otherwise look like damage.

@@ -181,7 +181,8 @@ func (b *blamer) collectSaved(start *outline.Step, only ledger.TaskID) error {
 			credited = s
 		}
 		if b.history.Unreadable[s] {
-			return fault.Failed.Errorf("the store is damaged: the step of %s cannot be read, and it may have written lines of this file; run 'cairn doctor --repair'", timeline.Label(s.Base(), b.Ledger.Active))
+			cause := fmt.Errorf("the step of %s cannot be read, and it may have written lines of this file", timeline.Label(s.Base(), b.Ledger.Active))
+			return fault.Failed.Errorf("the store is damaged: %w; run 'cairn doctor --repair'", &snapshot.DamageError{Err: cause})
 		}
 		if !b.history.MayTouch(s, path) {
 			continue

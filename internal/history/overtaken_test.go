@@ -11,6 +11,7 @@ import (
 	"github.com/matryer/is"
 
 	"cairn/internal/checkpoint"
+	"cairn/internal/fault"
 	"cairn/internal/history"
 	"cairn/internal/restore"
 	"cairn/internal/store"
@@ -71,16 +72,20 @@ func questionsAboutCheckpointOne(t *testing.T) map[string]func(*store.Store) err
 	}
 }
 
-func TestAReadThatGCOvertakesSaysSoAndClaimsNoDamage(t *testing.T) {
-	purge := func(f *storetest.Fixture) {
+func purgeRewound(t *testing.T) func(*storetest.Fixture) {
+	t.Helper()
+	return func(f *storetest.Fixture) {
 		_, err := upkeep.GC(t.Context(), f.Store, upkeep.GCRequest{PurgeRewound: true, Yes: true})
 		is.New(t).NoErr(err)
 	}
+}
+
+func TestAReadThatGCOvertakesSaysSoAndClaimsNoDamage(t *testing.T) {
 	for name, question := range questionsAboutCheckpointOne(t) {
 		overtaken := false
 		for moment, reached := int32(1), true; reached; moment++ {
 			var said string
-			said, reached = askMeanwhile(t, moment, question, purge)
+			said, reached = askMeanwhile(t, moment, question, purgeRewound(t))
 			overtaken = overtaken || strings.HasPrefix(said, "gc deleted checkpoints while")
 			if strings.Contains(said, "doctor") || strings.Contains(said, "fatal") {
 				t.Errorf("%s, with gc at moment %d: %s", name, moment, said)
@@ -106,6 +111,21 @@ func TestDamageIsReportedThoughAnotherCairnSavesMeanwhile(t *testing.T) {
 	for name, question := range questionsAboutCheckpointOne(t) {
 		if said, _ := askMeanwhile(t, 1, question, saveAndDamage); !strings.HasPrefix(said, "the store is damaged") {
 			t.Errorf("%s: %s", name, said)
+		}
+	}
+}
+
+func TestAFailureThatGCCannotHaveCausedKeepsItsMessage(t *testing.T) {
+	for _, cause := range []error{os.ErrPermission, fault.Failed.Errorf("the folder is half written")} {
+		question := func(s *store.Store) error {
+			return s.View(t.Context(), store.UseGit, func(r *store.Reader) error {
+				_, err := history.List(t.Context(), s, "0", nil) // This starts git, and so lets gc in.
+				is.New(t).True(err == nil && r.Ledger.LostCheckpoints())
+				return cause
+			})
+		}
+		if said, _ := askMeanwhile(t, 1, question, purgeRewound(t)); !strings.HasPrefix(said, cause.Error()) {
+			t.Errorf("%q became %q", cause, said)
 		}
 	}
 }

@@ -53,6 +53,12 @@ func (s *Store) Explain(err error) error {
 	return withAdvice(err)
 }
 
+// mayLackObject reports whether a failure is of a kind that an object missing from the store can cause.
+func mayLackObject(err error) bool {
+	return !fault.IsDiskFull(err) && (errors.As(err, new(*gitexec.Error)) || errors.As(err, new(*gitexec.ObjectError)) ||
+		errors.As(err, new(*snapshot.DamageError)) || errors.As(err, new(*shadow.DamageError)))
+}
+
 // storeIsFull reports whether the store's disk is full. To find out, it writes a small file and removes it.
 func (s *Store) storeIsFull() bool {
 	f, err := os.CreateTemp(s.ws.Store, durable.TempPrefix)

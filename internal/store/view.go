@@ -62,22 +62,13 @@ func (s *Store) View(ctx context.Context, need Needs, do func(*Reader) error) er
 	if r.Ledger.Interrupted != nil && need&MendRestore == 0 && isFree(s.newLock()) && r.Ledger.IsCurrent() {
 		s.Warn(timeline.InterruptedAdvice(r.Ledger.Interrupted))
 	}
-	err = s.Explain(do(r))
-	if err != nil && ctx.Err() == nil && fault.CodeOf(err) == fault.Failed && r.Ledger.LostCheckpoints() {
-		return &fault.Error{Code: fault.Failed, Err: overtakenError{err}}
+	err = do(r)
+	if ctx.Err() == nil && mayLackObject(err) && r.Ledger.LostCheckpoints() {
+		// The cause is left out, because it would wrongly say that the store is damaged.
+		return fault.Failed.Errorf("gc deleted checkpoints while the history was being read; try again")
 	}
-	return err
+	return s.Explain(err)
 }
-
-// overtakenError is the failure of a read during which gc deleted checkpoints. Its message
-// leaves out that of the cause, which would wrongly say that the store is damaged.
-type overtakenError struct{ cause error }
-
-func (overtakenError) Error() string {
-	return "gc deleted checkpoints while the history was being read; try again"
-}
-
-func (e overtakenError) Unwrap() error { return e.cause }
 
 func ledgerFiles(w workspace.Workspace) timeline.Files {
 	return timeline.Files{Ledger: w.Ledger(), Cache: w.Path("cache", "ledger")}
