@@ -71,7 +71,7 @@ func (l *logger) logNewest(tasks []*timeline.Task) error {
 	return l.deliverPlaced(newest(l, all))
 }
 
-// addEntries adds those of a task's entries that the request keeps to a list, and sorts that.
+// addEntries adds a task's entries to a list, leaving out those that the request filters out. It returns the list sorted.
 func (l *logger) addEntries(list []placed, task *timeline.Task) ([]placed, error) {
 	r := l.request
 	if task.Updated.Before(r.Since) {

@@ -18,7 +18,8 @@ const maxBytes = 48 << 20
 // These are roughly how many bytes a timeline takes for each line, and in addition for each checkpoint.
 const lineBytes, checkpointBytes = 72, 340
 
-// worthSharing is how many bytes of timelines may be read before the outline is read again, so that it shares their checkpoints.
+// An outline shares checkpoints only with the timelines that were in memory when it was read.
+// Once later timelines take more than worthSharing bytes, it is read again to share theirs too.
 const worthSharing = 4 << 20
 
 // Timelines is a [timeline.Cache] for one ledger. The zero value is ready, and is safe for concurrent use.

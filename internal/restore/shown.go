@@ -12,7 +12,7 @@ import (
 type Digest string
 
 // checkShown returns an operation's digest, and fails if someone was shown another. files describes its effect
-// on the workspace. An operation that is no dry run and that nobody was shown needs no digest, and gets none.
+// on the workspace. The digest is "" unless this is a dry run or follows a preview, since only those need one.
 func checkShown(op operation, files func() string) (Digest, error) {
 	if !op.dryRun && op.shown == "" {
 		return "", nil

@@ -162,7 +162,7 @@ func (l *Ledger) EntryWithText(tl *Timeline, place int) (Entry, error) {
 type Standing struct {
 	// names is nil if it has none.
 	names *[]string
-	// messageAt is where the line of a later save starts that gave it its message, or 0 if there is none.
+	// If a later save gave the checkpoint its message, messageAt is the offset of that save's line. Otherwise it is 0.
 	messageAt                           int64
 	rewound, parentKnown, parentDropped bool
 }

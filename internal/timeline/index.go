@@ -28,8 +28,8 @@ type Index struct {
 	// Failures counts the failed hooks and derivations since the last repair. Recent has the last few of them.
 	Failures int
 	Recent   []Failure
-	// End is where the last of its lines ends. Sum is the CRC-32 of the ledger up to Summed, which is where
-	// the lines ended when the index was last saved. With them, a saved index can catch up with lines that came later.
+	// These let a saved index catch up with later lines. End is the offset at which its last line ends.
+	// Summed is what End was when the index was last saved, and Sum is the CRC-32 of the ledger up to there.
 	End, Summed int64
 	Sum         uint32
 

@@ -139,7 +139,7 @@ func (s *Shortener) shared(gist ledger.Body, role ledger.Role) ledger.Body {
 	return s.gists[key]
 }
 
-// ShareWith saves memory: each string that equals one of the checkpoint before it is made to point at the same bytes. before may be nil.
+// ShareWith saves memory by reusing the previous checkpoint's strings wherever they equal this one's. before may be nil.
 func (c *Core) ShareWith(before *Core) {
 	if before != nil {
 		share(&c.Task, before.Task)

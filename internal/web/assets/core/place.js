@@ -67,8 +67,8 @@ addEventListener("hashchange", () => {
 });
 
 /**
- * Calls a listener when the reader goes somewhere else from now on. A busy browser may handle keys
- * and clicks before it tells of a move, so the news of an earlier move can still come, and is passed over.
+ * Calls a listener when the reader leaves the present address. A busy browser may deliver
+ * "hashchange" late, after further keys and clicks. Such an event for an earlier move is ignored.
  * @param {() => void} listener
  * @param {AbortSignal} signal
  */
